@@ -29,10 +29,13 @@ enum operation_kind {
     /* A futex wait on the 4 bytes at `address`. If they hold `expected`, the driver keeps the
      * thread until a wake or `deadline_ns`. It sets `result` to an enum wait_result. */
     OP_WAIT,
-    /* The driver wakes up to `operand` threads that wait on `address` and share a bit of `mask`,
-     * and sets `result` to their number. */
+    /* The driver wakes up to `operand` threads that wait on `address`, share a bit of `mask` and
+     * agree on `is_shared`. It sets `result` to their number. */
     OP_WAKE,
 
+    /* The thread has got a block of `size` bytes at `address`, and has not yet touched it. Unless
+     * the block `is_zeroed`, the driver may fill it with anything. */
+    OP_ALLOCATE,
     OP_FREE, /* The thread frees `size` bytes at `address`. */
 
     /* Only a whole program does these three; a lock that would is refused when it is built. */
@@ -72,7 +75,7 @@ enum update {
     UPDATE_NAND
 };
 
-enum wait_result { WAIT_WOKEN, WAIT_VALUE_DIFFERS, WAIT_TIMED_OUT };
+enum wait_result { WAIT_WOKEN, WAIT_VALUE_DIFFERS, WAIT_TIMED_OUT, WAIT_INTERRUPTED };
 
 struct operation {
     memory_value operand, expected;
@@ -88,7 +91,11 @@ struct operation {
     uint8_t kind, origin, update, order, failure_order; /* Each holds one of the enums above. */
     bool is_weak; /* This OP_SWAP may fail for no reason. The driver asks for that with `fails`. */
     bool fails;
-    bool retries; /* After this OP_SWAP has failed, the thread does nothing but try it again. */
+    bool retries;   /* After this OP_SWAP has failed, the thread does nothing but try it again. */
+    bool is_zeroed; /* Of OP_ALLOCATE. */
+    bool is_shared; /* This OP_WAIT or OP_WAKE lacks FUTEX_PRIVATE_FLAG. */
+    /* A signal may end this OP_WAIT, with WAIT_INTERRUPTED. Its caller would see EINTR. */
+    bool is_interruptible;
 };
 
 /* Both take up to 16 bytes. The common sizes are spelled out so that they cost no call. */

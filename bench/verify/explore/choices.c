@@ -68,8 +68,10 @@ bool list_choices(unsigned thread, uint32_t since, bool allows_spurious, struct 
         if (writes[i]->stamp >= since &&
             execution_value(operation, writes[i]) == operation->expected)
             choices->at[choices->count++] = (struct decision){.write = writes[i], .spurious = true};
-    if (allows_spurious && operation->kind == OP_WAIT && since == 0)
-        choices->at[choices->count++] = (struct decision){.spurious = true};
+    if (!allows_spurious || operation->kind != OP_WAIT || since != 0) return true;
+    choices->at[choices->count++] = (struct decision){.spurious = true};
+    if (operation->is_interruptible)
+        choices->at[choices->count++] = (struct decision){.spurious = true, .variant = 1};
     return true;
 }
 

@@ -180,6 +180,7 @@ static void step_otherwise(unsigned thread, struct operation *operation) {
         record_simply(thread, 0, false);
         break;
     case OP_CLOCK: execution_record(thread, (struct step){.kind = OP_PAUSE}, false); break;
+    case OP_ALLOCATE: break;
     case OP_SPAWN: spawn(thread, operation); break;
     case OP_JOIN: join(thread, operation); break;
     case OP_EXIT: exit_program(thread, (unsigned)operation->operand); return;

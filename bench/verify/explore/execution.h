@@ -103,7 +103,7 @@ uint64_t execution_wake_variants(unsigned thread);
 
 struct decision {
     struct event *write; /* One of the candidates, or NULL for the newest. */
-    uint64_t variant;    /* Which sleepers are woken. */
+    uint64_t variant;    /* Which sleepers are woken. An odd one makes a spurious return EINTR. */
     bool spurious;       /* A weak compare-and-swap fails, or a wait returns, for no reason. */
     bool is_known_allowed;
 };

@@ -78,6 +78,8 @@ bool step_wait(unsigned thread, struct decision decision) {
     } else if (state->state == THREAD_SLEEPS) {
         if (is_tracked()) update_queue(thread, state->operation->address);
         return_from_wait(thread, WAIT_TIMED_OUT, "times out");
+    } else if (decision.spurious && state->operation->is_interruptible && decision.variant % 2) {
+        return_from_wait(thread, WAIT_INTERRUPTED, "is INTERRUPTED in a wait by a signal (EINTR)");
     } else if (decision.spurious) {
         return_from_wait(thread, WAIT_WOKEN, "returns from a wait for no reason, as it may");
     } else {
@@ -91,7 +93,7 @@ static unsigned find_sleepers(const struct operation *wake, unsigned *sleepers) 
     for (unsigned thread = 0; thread < execution.thread_count; thread++) {
         const struct execution_thread *state = &execution.threads[thread];
         if (state->state == THREAD_SLEEPS && state->operation->address == wake->address &&
-            state->operation->mask & wake->mask)
+            state->operation->mask & wake->mask && state->operation->is_shared == wake->is_shared)
             sleepers[count++] = thread;
     }
     return count;

@@ -203,9 +203,10 @@ static struct decision decide(unsigned thread) {
     const struct operation *operation = state->operation;
     struct decision decision = {0};
     bool begins_wait = operation->kind == OP_WAIT && state->state == THREAD_RUNS;
-    if (operation->kind == OP_WAKE) decision.variant = random_next(&sampler.schedule.random);
     if (begins_wait || operation->is_weak)
         decision.spurious = chance(sampler.schedule.spurious_one_in);
+    if (operation->kind == OP_WAKE || (decision.spurious && operation->is_interruptible))
+        decision.variant = random_next(&sampler.schedule.random);
     if (!(begins_wait || is_atomic_access(operation)) || !chance(sampler.schedule.stale_one_in) ||
         idle_steps(thread) > MOST_STALE_IDLE_STEPS)
         return decision;
