@@ -50,6 +50,7 @@ enum option_id {
     O_PROGRAM,
     O_TURNS,
     O_ONCE,
+    O_RECORD_COMMAND,
     O_SCORE,
     O_LOWER_IS_BETTER,
     O_MACHINE,
