@@ -15,10 +15,12 @@ own_locks() {
     grep -L 'parts/posix.h' "$ROOT"/locks/{spin,queue,blocking,rw}/*.c | xargs basename -s .c | paste -sd,
 }
 
-@test "every lock of ours passes explore" {
+@test "every lock of ours passes the default schedules, or outside CI a few of them do" {
     only_unsanitized
-    exits 0 lockbench explore --locks="$(own_locks)" --threads=6 --schedules=100
-    (($(grep -c '65,536 uses  *ok' <<<"$output") >= 30))
+    locks=mcs,futex-mutex,rw-spin
+    if [[ -n ${CI:-} ]]; then locks=$(own_locks); fi
+    exits 0 lockbench explore --locks="$locks" --threads=6
+    (($(grep -cE ' [0-9]{3,4} short schedules +ok' <<<"$output") == $(tr , '\n' <<<"$locks" | wc -l)))
 }
 
 @test "explore catches each broken lock that is meant for it, and names the failure" {
@@ -57,6 +59,16 @@ own_locks() {
     says 'thread . sleeps on lock\+0, .* at sleeper.c:[0-9]+'
     explores 0 sleeper.c -DSTORE_ORDER=memory_order_release --memory=sc
     exits 0 lockbench explore --locks="$BROKEN/relaxed-link.c" --memory=sc "${BRIEFLY[@]}"
+}
+
+@test "a waiter that could enter is a finding, although a release or a timeout would rescue it" {
+    lock=$FIXTURES/stranding.c:fault
+    exits 1 lockbench explore --locks="$lock=no-wake/flag-stays/timed-uncounted/backstop"
+    says 'stays asleep in acquire_shared, although only readers are inside and no writer waits'
+    says "a writer's failed attempt keeps a reader from joining another: livelock"
+    (($(grep -c 'FAILED.* until a timeout, although' <<<"$output") == 2))
+    exits 0 lockbench explore --locks="$lock=none/polls" "${BRIEFLY[@]}"
+    [[ $output == *fault-polls*'remark: it polls'* && $output != *'it polls'*fault-polls* ]]
 }
 
 @test "touching a lock after releasing it is a remark, and a failure if it claims safe_to_free" {

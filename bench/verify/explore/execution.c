@@ -15,7 +15,7 @@ void execution_begin(const struct subject *subject, enum memory_model memory) {
     execution.memory = memory;
     execution.thread_count = execution.current = 0;
     execution.changes = execution.progress = execution.trace.count = 0;
-    execution.exited = false;
+    execution.exited = execution.has_called_wake = false;
     execution.ending = ENDING_NONE;
     fiber_world.now_ns = 0;
     graph_reset();

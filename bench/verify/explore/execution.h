@@ -14,13 +14,21 @@ enum memory_model {
     MEMORY_UNTRACKED, /* The same, for any number of threads, but races go unnoticed. */
 };
 
+/* Why a thread's call need not wait, as things stand. */
+struct needless_wait {
+    const char *call;     /* Such as "acquire". */
+    const char *reason;   /* Such as "the lock is free". It is NULL if the call must wait. */
+    uint64_t deadline_ns; /* The call's own, or NEVER. */
+};
+
 /* What is being explored: a lock in one of its scenarios, or a program. */
 struct subject {
     void (*begin)(void);  /* Resets everything, and calls execution_add_thread for each thread. */
-    void (*finish)(void); /* After all threads have ended. It may be NULL, like the next three. */
+    void (*finish)(void); /* After all threads have ended. It may be NULL, like the next four. */
     void (*serve)(unsigned thread, struct operation *own);
     void (*on_waiting)(unsigned thread); /* It pauses or sleeps, having written in this call. */
     const char *(*name_of)(const void *address); /* NULL for an address that it does not know. */
+    struct needless_wait (*needless_wait)(unsigned thread);
     bool is_program; /* Then any race fails. In a lock, racing accesses become relaxed atomics. */
 };
 
@@ -59,7 +67,8 @@ extern struct execution {
     struct execution_thread threads[MAX_EXPLORED_THREADS];
     uint64_t changes;  /* Steps that changed a value, woke a thread, or were the subject's own. */
     uint64_t progress; /* The subject counts here whenever a call of the lock returns. */
-    bool exited;       /* The program has called exit, or returned from main. */
+    bool has_called_wake; /* The code itself has, rather than the scenario. */
+    bool exited;          /* The program has called exit, or returned from main. */
 
     /* The threads that the last step woke or started. */
     unsigned enabled[MAX_EXPLORED_THREADS], enabled_count;
@@ -73,6 +82,7 @@ extern struct execution {
     bool (*may_go_on)(void); /* A search asks this now and then. It may be NULL. */
     struct race tolerated_race;
     uintptr_t volatile_pc;
+    uintptr_t polling_pc;   /* A sleep that only the code's own timer ends when its wait is over. */
     bool ignored_wide_race; /* A race was on more bytes than an atomic access can have. */
 } execution;
 

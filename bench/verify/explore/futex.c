@@ -124,6 +124,7 @@ void step_wake(unsigned thread, uint64_t variant) {
         if (is_tracked()) graph_order_after(woken, thread);
     }
     operation->result = execution.enabled_count;
+    execution.has_called_wake |= operation->pc != 0;
     execution_record(thread,
                      (struct step){.kind = OP_WAKE,
                                    .address = operation->address,

@@ -9,7 +9,8 @@
 enum { MOST_LOCKS = 2, MOST_SET_UP_STEPS = 50000000, SET_UP_STEP_NS = 1000 };
 static const uintptr_t LOCKS_ADDRESS = 0x40000000;
 
-/* What a thread asks for with OP_OWN. The lock's index is in `size`, and the way in `mask`. */
+/* What a thread asks for with OP_OWN. The lock's index or the number of permits is in `size`, and
+ * the way in `mask`. */
 enum request { IS_READY, ENTERS, LEAVES, GIVES_PERMITS, TOOK_PERMIT, IS_DONE };
 
 static struct {
@@ -39,6 +40,9 @@ static struct usage {
 static struct caller {
     uint64_t asked_at, waiting_since;
     size_t index;
+    bool is_acquiring; /* In any way, and then the next two are set. */
+    enum way way;
+    uint64_t deadline_ns;
 } callers[MAX_EXPLORED_THREADS];
 
 const struct lock_set *subject_locks(void) {
@@ -56,9 +60,15 @@ static void note_return(unsigned thread) {
 }
 
 static bool call_acquire(struct lock_use use, uint64_t deadline_ns, enum request on_success) {
-    if (use.way == WAY_PLAIN) callers[use.thread] = (struct caller){++usage.arrivals, 0, use.index};
+    callers[use.thread] =
+        (struct caller){.asked_at = use.way == WAY_PLAIN ? ++usage.arrivals : 0,
+                        .index = use.index,
+                        .is_acquiring = true,
+                        .way = use.way,
+                        .deadline_ns = use.way == WAY_TIMED ? deadline_ns : NEVER};
     bool acquired = lock_acquire(use, deadline_ns);
     callers[use.thread].waiting_since = 0;
+    callers[use.thread].is_acquiring = false;
     note_return(use.thread);
     if (acquired) ask(on_success, use);
     return acquired;
@@ -76,8 +86,7 @@ void subject_release(struct lock_use use) {
 
 void subject_give_permits(unsigned thread, unsigned permits) {
     const struct lock_set *set = &subject.set;
-    usage.permits_given += permits;
-    ask(GIVES_PERMITS, (struct lock_use){0});
+    ask(GIVES_PERMITS, (struct lock_use){.index = permits});
     set->lock.release_n(lock_at(set, 0), self_at(set, thread, 0), permits);
     note_return(thread);
 }
@@ -107,6 +116,33 @@ bool subject_was_freed(void) {
 static void on_waiting(unsigned thread) {
     struct caller *caller = &callers[thread];
     if (caller->asked_at && !caller->waiting_since) caller->waiting_since = ++usage.arrivals;
+}
+
+static bool is_wanted_by_a_writer(size_t index) {
+    for (unsigned thread = 0; thread < subject.set.threads; thread++)
+        if (callers[thread].is_acquiring && callers[thread].index == index &&
+            !way_is_shared(callers[thread].way))
+            return true;
+    return false;
+}
+
+/* A reader may rightly wait behind a writer that is itself waiting. */
+static const char *reason_to_enter(const struct caller *caller) {
+    unsigned writers = usage.locks[caller->index].writers;
+    if (usage.locks[caller->index].readers > 0)
+        return way_is_shared(caller->way) && !is_wanted_by_a_writer(caller->index)
+                   ? "only readers are inside and no writer waits"
+                   : NULL;
+    if (writers + usage.permits_taken >= subject.set.permits + usage.permits_given) return NULL;
+    if (subject.set.permits == 1) return "the lock is free";
+    return way_is_shared(caller->way) ? NULL : "a permit is free";
+}
+
+static struct needless_wait needless_wait(unsigned thread) {
+    const struct caller *caller = &callers[thread];
+    if (!caller->is_acquiring) return (struct needless_wait){.deadline_ns = NEVER};
+    return (struct needless_wait){way_function(caller->way), reason_to_enter(caller),
+                                  caller->deadline_ns};
 }
 
 /* A thread that was waiting before this one had even asked must not be waiting still. */
@@ -187,6 +223,7 @@ static void serve(unsigned thread, struct operation *own) {
     case TOOK_PERMIT: take_permit(thread); break;
     case GIVES_PERMITS:
         execution_note(thread, "begins to release permits");
+        usage.permits_given += own->size;
         if (!usage.first_giving.tick)
             usage.first_giving =
                 (struct access){.thread = (uint8_t)thread, .tick = graph_plain_access(thread)};
@@ -279,7 +316,8 @@ static const char *name_of(const void *address) {
 const struct subject *lock_subject(const struct lb_lock *lock, const int64_t *params,
                                    const struct scenario *scenario, void (*on_begin)(void),
                                    void (*body)(unsigned thread)) {
-    static const struct subject functions = {begin, finish, serve, on_waiting, name_of};
+    static const struct subject functions = {begin,      finish,  serve,
+                                             on_waiting, name_of, needless_wait};
     subject.set = (struct lock_set){.lock = *lock,
                                     .params = params,
                                     .threads = scenario->threads,

@@ -117,6 +117,10 @@ struct words report_remarks(void) {
         words_add(&remarks,
                   text("volatile accesses, such as the one%s, count as relaxed atomic ones",
                        at_code(execution.volatile_pc)));
+    if (execution.polling_pc)
+        words_add(&remarks, text("it polls: a waiter that could enter can stay asleep%s until its "
+                                 "own timer ends",
+                                 at_code(execution.polling_pc)));
     if (race->later.pc)
         words_add(&remarks,
                   text("its %s%s races with its %s%s, which C leaves undefined; both count as "

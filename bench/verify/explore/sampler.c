@@ -4,6 +4,7 @@
 #include "system/random.h"
 #include "system/text.h"
 #include "verify/explore/repeats.h"
+#include "verify/explore/stranded.h"
 
 enum {
     STEP_NS = 25,
@@ -22,7 +23,8 @@ enum { LIVELOCK_STEPS = 5000000, LIVELOCK_STEPS_PER_THREAD = 50000, MOST_PROGRAM
 static struct sampler {
     struct schedule schedule;
     unsigned ready[MAX_EXPLORED_THREADS], ready_count; /* By priority. */
-    bool is_ready[MAX_EXPLORED_THREADS], may_stay_away[MAX_EXPLORED_THREADS];
+    bool is_ready[MAX_EXPLORED_THREADS];
+    struct sleep sleeps[MAX_EXPLORED_THREADS]; /* `until_ns` is zero unless the thread sleeps. */
     uint64_t resume_at[MAX_EXPLORED_THREADS];
     uint32_t idle_since[MAX_EXPLORED_THREADS]; /* A stamp of the graph. */
     uint64_t salt, now, next_resume, step_ns, turns, steps;
@@ -83,7 +85,7 @@ static void make_ready(unsigned thread) {
     if (sampler.is_ready[thread]) return;
     unsigned place = draw(sampler.ready_count + 1);
     sampler.is_ready[thread] = true;
-    sampler.may_stay_away[thread] = false;
+    sampler.sleeps[thread].until_ns = 0;
     sampler.resume_at[thread] = NEVER;
     sampler.ready[sampler.ready_count++] = sampler.ready[place];
     sampler.ready[place] = thread;
@@ -123,22 +125,20 @@ static bool all_are_idle(void) {
     return true;
 }
 
-/* Sleepers that only another's next acquisition would wake have lost a wake-up, since that thread
- * could have been done. The execution is made to end in just that way. */
-static bool end_if_wake_up_is_lost(void) {
-    bool any_sleeps = false;
-    for (unsigned thread = 0; thread < execution.thread_count; thread++) {
-        if (sampler.resume_at[thread] != NEVER && !sampler.may_stay_away[thread]) return false;
-        any_sleeps |= execution.threads[thread].state == THREAD_SLEEPS;
-    }
-    for (unsigned thread = 0; any_sleeps && thread < execution.thread_count; thread++)
-        if (sampler.may_stay_away[thread]) execution.threads[thread].state = THREAD_ENDED;
-    return any_sleeps;
+/* A thread that is merely held back does not sleep. */
+static bool all_sleep(void) {
+    if (sampler.ready_count > 0) return false;
+    for (unsigned thread = 0; thread < execution.thread_count; thread++)
+        if (!sampler.sleeps[thread].until_ns && execution.threads[thread].state != THREAD_ENDED)
+            return false;
+    return true;
 }
 
 /* Returns false when no thread will ever run again. */
 static bool advance_time(void) {
-    if (sampler.ready_count == 0 && end_if_wake_up_is_lost()) return false;
+    if (execution.subject->needless_wait && all_sleep())
+        judge_sleepers(sampler.sleeps, sampler.now);
+    if (execution.ending) return false;
     sampler.now += sampler.step_ns;
     if (sampler.next_resume == NEVER) return sampler.ready_count > 0;
     if (sampler.next_resume > sampler.now && all_are_idle()) {
@@ -250,6 +250,8 @@ static void after_step(unsigned thread) {
     const struct execution_thread *state = &execution.threads[thread];
     if (state->state == THREAD_SLEEPS) {
         hold_until(thread, state->operation->deadline_ns);
+        sampler.sleeps[thread] =
+            (struct sleep){state->operation->deadline_ns, state->operation->pc};
         return;
     }
     if (!execution_can_step(thread)) hold_until(thread, NEVER);
@@ -276,7 +278,6 @@ static void take_turn(unsigned thread) {
     enum operation_kind kind = operation->kind;
     uint64_t until = kind == OP_SLEEP ? operation->deadline_ns : 0;
     uintptr_t pc = operation->pc;
-    bool is_optional = kind == OP_SLEEP && operation->operand == SLEEP_IS_OPTIONAL;
     if (kind == OP_CLOCK) sampler.now += CLOCK_READ_NS;
     fiber_world.now_ns = until > sampler.now && until != NEVER ? until : sampler.now;
     sampler.steps += operation->pc != 0;
@@ -285,10 +286,12 @@ static void take_turn(unsigned thread) {
     if (until <= sampler.now) run_plain_accesses(thread);
     after_step(thread);
     if (!sampler.is_ready[thread]) return;
-    if (until <= sampler.now) until = sampler.now + hold_back_ns(thread, pc);
+    if (until > sampler.now)
+        sampler.sleeps[thread] = (struct sleep){until, pc, .is_nap = true};
+    else
+        until = sampler.now + hold_back_ns(thread, pc);
     if (until > sampler.now) {
         hold_until(thread, until);
-        sampler.may_stay_away[thread] = is_optional;
     } else if (sampler.schedule.policy == POLICY_PRIORITY &&
                (kind == OP_PAUSE || kind == OP_YIELD ||
                 idle_steps(thread) > sampler.schedule.patience ||

@@ -27,9 +27,6 @@ struct schedule schedule_for_crowd(struct schedule drawn);
 /* From 0 to `most`, with every order of magnitude as likely as the next. */
 uint64_t draw_any_length(uint64_t *random, uint64_t most);
 
-/* The `operand` of an OP_SLEEP by a thread that holds nothing and might as well never come back. */
-enum { SLEEP_IS_OPTIONAL = 1 };
-
 /* The outcome is in `execution`. */
 void sample(const struct subject *subject, enum memory_model memory, struct schedule schedule);
 /* The steps of the current or last execution, less the subject's own. */

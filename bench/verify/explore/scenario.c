@@ -1,6 +1,7 @@
 /* The bodies of the threads in each shape of scenario. They run on fibers. */
 #include "verify/explore/scenario.h"
 
+#include "system/clock.h"
 #include "system/random.h"
 #include "verify/explore/lock_subject.h"
 #include "verify/explore/sampler.h"
@@ -26,7 +27,7 @@ static unsigned way_count;
 static struct play {
     uint64_t random, uses;
     double steps_per_acquisition;
-    uint32_t writer_is_inside, readers_have_met; /* Each is a futex word that goes from 0 to 1. */
+    uint32_t first_is_inside, readers_have_met; /* Each is a futex word that goes from 0 to 1. */
 } play;
 
 static uint32_t draw(uint32_t limit) {
@@ -57,28 +58,35 @@ static struct lock_use use_of(unsigned thread, size_t index, enum way way) {
     return (struct lock_use){subject_locks(), thread, index, way};
 }
 
-static uint64_t any_deadline(void) {
-    if (scenario.is_fixed) return NEVER;
+static uint64_t near_deadline(void) {
     return fiber_world.now_ns + draw_any_length(&play.random, LONGEST_STAY_NS);
 }
 
-static void sleep_for(uint64_t duration_ns, unsigned meaning) {
-    fiber_perform(&(struct operation){
-        .kind = OP_SLEEP, .operand = meaning, .deadline_ns = fiber_world.now_ns + duration_ns});
+/* A deadline that is a day away rescues nobody before the execution is taken to hang. */
+static uint64_t deadline_for(enum way way) {
+    if (way != WAY_TIMED) return NEVER;
+    return draw(4) == 0 ? fiber_world.now_ns + SECOND * 60 * 60 * 24 : near_deadline();
+}
+
+static bool acquire(struct lock_use use) {
+    return subject_acquire(use, deadline_for(use.way));
+}
+
+static void sleep_for(uint64_t duration_ns) {
+    fiber_perform(
+        &(struct operation){.kind = OP_SLEEP, .deadline_ns = fiber_world.now_ns + duration_ns});
 }
 
 /* In a crowd, a holder stays long enough for the others to queue up, and is soon back. */
 static void linger(void) {
     sleep_for(scenario.is_crowded ? draw(CROWD_STAY_NS)
-                                  : draw_any_length(&play.random, LONGEST_STAY_NS),
-              0);
+                                  : draw_any_length(&play.random, LONGEST_STAY_NS));
 }
 
 static void rest_sometimes(void) {
     if (!scenario.rests_one_in || draw(scenario.rests_one_in) != 0) return;
     sleep_for(scenario.is_crowded ? draw(CROWD_REST_NS)
-                                  : draw_any_length(&play.random, LONGEST_STAY_NS),
-              SLEEP_IS_OPTIONAL);
+                                  : draw_any_length(&play.random, LONGEST_STAY_NS));
 }
 
 static void linger_sometimes(void) {
@@ -86,7 +94,7 @@ static void linger_sometimes(void) {
 }
 
 static bool take_turn(struct lock_use use) {
-    if (!subject_acquire(use, any_deadline())) return false;
+    if (!acquire(use)) return false;
     linger_sometimes();
     subject_release(use);
     return true;
@@ -107,8 +115,8 @@ static void take_turns(unsigned thread) {
 static void hold_both(unsigned thread) {
     struct lock_use uses[] = {use_of(thread, 0, any_way(thread, 0)),
                               use_of(thread, 1, any_way(thread, 0))};
-    if (!subject_acquire(uses[0], any_deadline())) return;
-    if (!subject_acquire(uses[1], any_deadline())) {
+    if (!acquire(uses[0])) return;
+    if (!acquire(uses[1])) {
         subject_release(uses[0]);
         return;
     }
@@ -131,7 +139,7 @@ static void use_two_locks(unsigned thread) {
 
 static void take_permit(unsigned thread) {
     enum way way = any_way(thread, 0);
-    if (way_is_shared(way) || !subject_take_permit(use_of(thread, 0, way), any_deadline()))
+    if (way_is_shared(way) || !subject_take_permit(use_of(thread, 0, way), deadline_for(way)))
         subject_take_permit(use_of(thread, 0, WAY_PLAIN), NEVER);
 }
 
@@ -165,16 +173,34 @@ static void raise_flag(uint32_t *flag) {
 /* The writer is inside before any reader asks, so that no lock may put it between the two. */
 static void let_readers_meet(unsigned thread) {
     struct lock_use use = use_of(thread, 0, thread == 0 ? WAY_PLAIN : WAY_SHARED);
-    if (thread > 0) await_flag(&play.writer_is_inside);
+    if (thread > 0) await_flag(&play.first_is_inside);
     subject_acquire(use, NEVER);
     if (thread == 0) {
-        raise_flag(&play.writer_is_inside);
+        raise_flag(&play.first_is_inside);
         linger_sometimes();
     } else if (++play.uses == 2) {
         raise_flag(&play.readers_have_met);
     } else {
         await_flag(&play.readers_have_met);
     }
+    subject_release(use);
+}
+
+/* The first reader's release would make up for whatever the writer's attempt leaves behind, so it
+ * comes only after the second reader has got in. */
+static void let_writer_give_up(unsigned thread) {
+    struct lock_use use = use_of(thread, 0, WAY_SHARED);
+    if (thread > 0) await_flag(&play.first_is_inside);
+    rest_sometimes();
+    if (thread == 1) {
+        const struct lb_lock *lock = &use.set->lock;
+        use.way = lock->acquire_until && (!lock->try_acquire || draw(4)) ? WAY_TIMED : WAY_TRY;
+        subject_acquire(use, near_deadline()); /* Getting in ends the execution. */
+        return;
+    }
+    subject_acquire(use, NEVER);
+    raise_flag(thread == 0 ? &play.first_is_inside : &play.readers_have_met);
+    await_flag(&play.readers_have_met);
     subject_release(use);
 }
 
@@ -233,6 +259,11 @@ static enum shape draw_shape(const struct lb_lock *lock, uint64_t *random) {
     case 5:
     case 6:
     case 7: return lock->release_n ? SHAPE_PERMITS : SHAPE_TURNS;
+    case 8:
+    case 9:
+        return lock->acquire_shared && (lock->try_acquire || lock->acquire_until)
+                   ? SHAPE_WRITER_GIVES_UP
+                   : SHAPE_TURNS;
     default: return SHAPE_TURNS;
     }
 }
@@ -251,7 +282,8 @@ struct scenario scenario_draw(const struct lb_lock *lock, uint64_t random, bool 
         drawn.permits = 0;
         drawn.threads = 2;
     }
-    if (drawn.shape == SHAPE_READERS_MEET) drawn.threads = 3;
+    if (drawn.shape == SHAPE_READERS_MEET || drawn.shape == SHAPE_WRITER_GIVES_UP)
+        drawn.threads = 3;
     if (drawn.shape == SHAPE_TURNS && !is_simple && random_below(&random, 8) == 0) {
         drawn.is_crowded = true;
         drawn.threads = LEAST_CROWD + random_below(&random, MOST_CROWD - LEAST_CROWD + 1);
@@ -270,10 +302,10 @@ static void begin_play(void) {
 const struct subject *scenario_subject(const struct lb_lock *lock, const int64_t *params,
                                        struct scenario chosen) {
     static void (*const bodies[])(unsigned) = {
-        [SHAPE_TURNS] = take_turns,        [SHAPE_TWO_LOCKS] = use_two_locks,
-        [SHAPE_PERMITS] = pass_permits,    [SHAPE_READERS_MEET] = let_readers_meet,
-        [SHAPE_FREE] = free_after_last,    [SHAPE_CONTEND] = contend,
-        [SHAPE_MANY_USES] = use_many_times};
+        [SHAPE_TURNS] = take_turns,         [SHAPE_TWO_LOCKS] = use_two_locks,
+        [SHAPE_PERMITS] = pass_permits,     [SHAPE_READERS_MEET] = let_readers_meet,
+        [SHAPE_FREE] = free_after_last,     [SHAPE_CONTEND] = contend,
+        [SHAPE_MANY_USES] = use_many_times, [SHAPE_WRITER_GIVES_UP] = let_writer_give_up};
     scenario = chosen;
     way_count = scenario_ways(lock, !scenario.is_fixed, ways);
     return lock_subject(lock, params, &scenario, begin_play, bodies[scenario.shape]);

@@ -9,9 +9,10 @@ enum shape {
     SHAPE_PERMITS,      /* One thread releases a permit for each of the others, who keep theirs. */
     SHAPE_READERS_MEET, /* Two readers wait for a writer to leave, and then for each other inside.
                          */
-    SHAPE_FREE,         /* Each thread acquires once, and the last destroys and frees the lock. */
-    SHAPE_CONTEND,      /* Many threads contend, for counting steps and finding livelock. */
-    SHAPE_MANY_USES,    /* Each way of acquiring is used over 65,536 times. */
+    SHAPE_WRITER_GIVES_UP, /* A reader stays inside until another joins it, while a writer fails. */
+    SHAPE_FREE,      /* Each thread acquires once, and the last destroys and frees the lock. */
+    SHAPE_CONTEND,   /* Many threads contend, for counting steps and finding livelock. */
+    SHAPE_MANY_USES, /* Each way of acquiring is used over 65,536 times. */
 };
 
 struct scenario {

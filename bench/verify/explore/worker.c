@@ -198,6 +198,8 @@ static const char *failure_in_words(void) {
     if (shape == SHAPE_TWO_LOCKS) return text("with two locks: %s", why);
     if (shape == SHAPE_READERS_MEET && execution.ending == ENDING_HANG)
         return text("two readers cannot both get inside: %s", why);
+    if (shape == SHAPE_WRITER_GIVES_UP && execution.ending == ENDING_HANG)
+        return text("a writer's failed attempt keeps a reader from joining another: %s", why);
     return why;
 }
 
