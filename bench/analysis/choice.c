@@ -129,7 +129,7 @@ static void name_the_best(const struct contest *contest, struct choice *choice) 
         const struct lock_summary *lock = contest->at[i].details;
         bool ties =
             i == 0 || contest_relation(contest, 0, i, FALSE_SEPARATION_RATE) == RELATION_TIE;
-        words_add(ties ? &choice->tied : &choice->not_told_apart, lock->row->at[C_LOCK].text);
+        words_add(ties ? &choice->tied : &choice->undecided, lock->row->at[C_LOCK].text);
         choice->doubts |= lock->doubts;
     }
 }

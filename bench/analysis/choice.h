@@ -25,7 +25,7 @@ struct choice {
     struct lock_summary best;
     /* The best lock's own label comes first, and then those that tie with it. */
     struct words tied;
-    struct words not_told_apart; /* These may be as good, but are too noisy to say. */
+    struct words undecided; /* These may be as good, but are too noisy to say. */
     /* It has a row when a lock that starves threads is over 5% faster than the best. */
     struct lock_summary faster;
     /* These are left out for want of a thread count or a measure. */

@@ -120,15 +120,17 @@ void contest_judge(struct contest *contest) {
 
 /* The worse one is apart when in some term it clearly falls further short than the better one does
  * in its own worst. The rate is divided over the terms and the ordered pairs (Bonferroni). */
-enum relation contest_relation(const struct contest *contest, size_t better, size_t worse,
+enum relation contest_relation(const struct contest *contest, size_t first, size_t second,
                                double false_separation_rate) {
-    const struct competitor *ahead = &contest->at[better], *behind = &contest->at[worse];
+    const struct competitor *ahead = &contest->at[first], *behind = &contest->at[second];
+    if (ahead->log_shortfall > behind->log_shortfall)
+        return contest_relation(contest, second, first, false_separation_rate);
     const double *usual = contest->usual_variances;
     if (behind->log_shortfall - ahead->log_shortfall <= log1p(LEAST_DIFFERENCE)) {
         size_t term = behind->worst_term;
         double error = difference_error(behind->terms[term].estimate, ahead->terms[term].estimate,
                                         usual[term]);
-        return error <= LEAST_DIFFERENCE ? RELATION_TIE : RELATION_NOT_TOLD_APART;
+        return error <= LEAST_DIFFERENCE ? RELATION_TIE : RELATION_UNDECIDED;
     }
     double alpha = false_separation_rate /
                    (double)(contest->count * (contest->count - 1) * contest->term_count);
@@ -139,7 +141,30 @@ enum relation contest_relation(const struct contest *contest, size_t better, siz
                             usual[term], alpha))
             return RELATION_APART;
     }
-    return RELATION_NOT_TOLD_APART;
+    return RELATION_UNDECIDED;
+}
+
+bool contest_gains(const struct contest *contest, size_t better, size_t worse, size_t term) {
+    struct term own = contest->at[better].terms[term], other = contest->at[worse].terms[term];
+    double alpha = FALSE_SEPARATION_RATE / (double)((contest->count - 1) * contest->term_count);
+    return other.log_cost - own.log_cost > log1p(LEAST_DIFFERENCE) &&
+           clearly_exceeds(other.estimate, own.estimate, 0, contest->usual_variances[term], alpha);
+}
+
+static double largest_gain(const struct contest *contest, size_t better, size_t worse) {
+    const struct term *own = contest->at[better].terms, *other = contest->at[worse].terms;
+    double largest = 0;
+    for (size_t term = 0; term < contest->term_count; term++)
+        if (contest_gains(contest, better, worse, term))
+            largest = fmax(largest, other[term].log_cost - own[term].log_cost);
+    return largest;
+}
+
+bool contest_outdoes(const struct contest *contest, size_t better, size_t worse) {
+    double lead = contest->at[worse].log_shortfall - contest->at[better].log_shortfall;
+    if (lead <= log1p(LEAST_DIFFERENCE)) return false;
+    return contest_relation(contest, better, worse, FALSE_SEPARATION_RATE) == RELATION_APART ||
+           largest_gain(contest, better, worse) > largest_gain(contest, worse, better);
 }
 
 bool contest_is_beaten(const struct contest *contest, size_t index, double false_separation_rate) {

@@ -61,11 +61,17 @@ void contest_score(const struct contest *contest, struct competitor *competitor)
 void contest_sort(struct contest *contest);
 
 enum relation {
-    RELATION_TIE,            /* They are close, and measured well enough to say so. */
-    RELATION_NOT_TOLD_APART, /* They may differ by much, but so do the passes of each. */
+    RELATION_TIE,       /* They are close, and measured well enough to say so. */
+    RELATION_UNDECIDED, /* The run is too short or too noisy to say. */
     RELATION_APART,
 };
-enum relation contest_relation(const struct contest *contest, size_t better, size_t worse,
+enum relation contest_relation(const struct contest *contest, size_t first, size_t second,
                                double false_separation_rate);
+/* Says whether `better` gains on `worse` in this term, by over 5% and beyond the noise. The rate of
+ * false gains is held over all terms, and over all rivals of one competitor. */
+bool contest_gains(const struct contest *contest, size_t better, size_t worse, size_t term);
+/* Says whether it is worth changing from `worse` to `better`. That takes a smaller worst shortfall,
+ * and a gain beyond the noise that is larger than any such loss. */
+bool contest_outdoes(const struct contest *contest, size_t better, size_t worse);
 /* Says whether any competitor ahead of this one is apart from it. */
 bool contest_is_beaten(const struct contest *contest, size_t index, double false_separation_rate);

@@ -27,19 +27,20 @@ bool sweep_competitor(struct groups cells, enum goal goal, struct competitor *co
     return measured;
 }
 
-/* A lock shares the rank above it, unless one of those with that rank is apart from it. */
-static void add_ranked(const struct contest *contest, struct ranked_cells *ranked) {
-    for (size_t i = 0, first = 0; i < contest->count; i++) {
-        for (size_t peer = first; peer < i && first < i; peer++)
-            if (contest_relation(contest, peer, i, FALSE_SEPARATION_RATE) == RELATION_APART)
-                first = i;
-        struct ranked_cell entry = {*(const struct group *)contest->at[i].details};
-        if (entry.cell.count > 1) entry.rank = first + 1;
-        if (entry.rank && first < i &&
-            contest_relation(contest, first, i, FALSE_SEPARATION_RATE) != RELATION_TIE)
-            entry.not_told_apart_from = contest->at[first].row;
-        ARRAY_ADD(ranked, entry);
+/* Each lock that is clearly ahead costs one rank, and each undecided one may. So only locks that tie
+ * share a rank. */
+static struct ranked_cell rank_of(const struct contest *contest, size_t place) {
+    struct ranked_cell entry = {*(const struct group *)contest->at[place].details};
+    if (entry.cell.count < 2) return entry;
+    entry.best_rank = entry.worst_rank = 1;
+    for (size_t other = 0; other < contest->count; other++) {
+        if (other == place) continue;
+        enum relation relation = contest_relation(contest, other, place, FALSE_SEPARATION_RATE);
+        bool is_ahead = relation == RELATION_APART && other < place;
+        entry.best_rank += is_ahead;
+        entry.worst_rank += is_ahead || relation == RELATION_UNDECIDED;
     }
+    return entry;
 }
 
 struct ranked_cells rank_cells(const struct view *view, struct group rows) {
@@ -58,7 +59,7 @@ struct ranked_cells rank_cells(const struct view *view, struct group rows) {
     }
     struct ranked_cells ranked = {0};
     contest_judge(&contest);
-    add_ranked(&contest, &ranked);
+    for (size_t i = 0; i < contest.count; i++) ARRAY_ADD(&ranked, rank_of(&contest, i));
     for (size_t i = 0; i < others.count; i++)
         ARRAY_ADD(&ranked, (struct ranked_cell){others.at[i]});
     return ranked;

@@ -4,11 +4,9 @@
 
 struct ranked_cell {
     struct group cell;
-    /* Ranks start at 1. A lock that may not be advised, or that has a single pass, has 0. */
-    size_t rank;
-    /* This is the first lock of the same rank, where the two share it for their noise and not for a
-     * tie. */
-    const struct row *not_told_apart_from;
+    /* The lock's rank lies between these two, which differ where the run leaves it undecided. Ranks
+     * start at 1. A lock that may not be advised, or that has a single pass, has 0. */
+    size_t best_rank, worst_rank;
 };
 
 struct ranked_cells {

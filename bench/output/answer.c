@@ -12,9 +12,10 @@ static const char *all_names(struct words names) {
 
 static const char *advised_in_words(const struct choice *choice) {
     const char *names = all_names(choice->tied);
-    if (choice->tied.count > 1) names = text("tie: %s", names);
-    if (choice->not_told_apart.count == 0) return names;
-    return text("%s; not told apart: %s", names, all_names(choice->not_told_apart));
+    if (choice->undecided.count)
+        return text("undecided: %s or %s", words_join(choice->tied, " = "),
+                    words_join(choice->undecided, " or "));
+    return choice->tied.count > 1 ? text("tie: %s", names) : names;
 }
 
 static struct table answer_header(struct keys keys, bool shows_goal) {

@@ -57,9 +57,7 @@ static const char *remark_on(struct rankings *rankings, struct ranked_cell entry
     if (view_is_broken(rankings->view, worst)) words_add(&remarks, "failed elsewhere");
     if (row_has(worst, C_HAZARD))
         words_add(&remarks, text("not advised: %s", worst->at[C_HAZARD].text));
-    if (entry.not_told_apart_from)
-        words_add(&remarks,
-                  text("not told apart from %s", entry.not_told_apart_from->at[C_LOCK].text));
+    if (entry.best_rank < entry.worst_rank) words_add(&remarks, "undecided");
     if (set) words_add(&remarks, notes_text(set));
     return words_join(remarks, "; ");
 }
@@ -83,6 +81,12 @@ static void add_figures(struct rankings *rankings, struct ranked_cell entry, uns
     words_add(&line->cells, remark_on(rankings, entry, line));
 }
 
+static const char *show_rank(struct ranked_cell entry) {
+    if (entry.best_rank < entry.worst_rank)
+        return text("%zu-%zu?", entry.best_rank, entry.worst_rank);
+    return entry.best_rank ? text("%zu", entry.best_rank) : "";
+}
+
 static void add_thread_count(struct rankings *rankings, struct group rows, unsigned roles,
                              struct table *table) {
     struct ranked_cells order = rank_cells(rankings->view, rows);
@@ -90,7 +94,7 @@ static void add_thread_count(struct rankings *rankings, struct group rows, unsig
         struct line *line = table_line(table);
         line->starts_group = i == 0;
         words_add(&line->cells, i == 0 ? row_show(rows.at[0], C_THREADS) : "");
-        words_add(&line->cells, order.at[i].rank ? text("%zu", order.at[i].rank) : "");
+        words_add(&line->cells, show_rank(order.at[i]));
         add_figures(rankings, order.at[i], roles, line);
     }
 }
@@ -184,9 +188,9 @@ static void add_legend(struct document *document, const struct rankings *ranking
     struct words items = {0};
     if (rankings->has_spread)
         words_add(&items,
-                  "Figures are medians over the passes, and the spread is half their range. Locks "
-                  "share a rank unless they differ by over 5% and by more than their noise allows. "
-                  "\"Not told apart\" is no tie: more --reps can decide it.");
+                  "Figures are medians over the passes, and the spread is half their range. Only "
+                  "locks that tie share a rank. An undecided one shows the ranks that it may have; "
+                  "more --reps can decide it.");
     if (rankings->has_bound)
         words_add(&items, "≥: waits outlasted the window, so the true figure is larger.");
     for (enum note note = 0; note < NOTES; note++)

@@ -9,9 +9,9 @@ first_passes() {
         "$work/sweep.csv"
 }
 
-# worst_ranks FILE COPIES: prints the worst rank in each ranking of the file
+# worst_ranks FILE COPIES: prints the worst rank that is certain in each ranking of the file
 worst_ranks() {
-    "$lockbench" report "$1" --all 2>/dev/null | grep -oP '^[ 0-9]* \K[0-9]+(?=  copy[0-9]+ )' |
+    "$lockbench" report "$1" --all 2>/dev/null | grep -oP '^[ 0-9]* \K[0-9]+(?=(-[0-9]+\?)?  copy[0-9]+ )' |
         jq -s "range(0; length; $2) as \$first | .[\$first:\$first + $2] | max"
 }
 

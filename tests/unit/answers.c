@@ -73,9 +73,9 @@ static void one_bad_pass_in_six_does_not_make_a_tie(void **state) {
     add_cell(&rows, "slow", 1e6, 1);
     add_cell(&rows, "far slower", 1e4, 1);
     assert_string_equal(words_join(choose(rows).tied, " "), "fast");
-    assert_string_equal(words_join(choose(rows).not_told_apart, " "), "slow");
+    assert_string_equal(words_join(choose(rows).undecided, " "), "slow");
     add_row(&rows, "fast", 2e6, 1);
-    assert_int_equal(choose(rows).tied.count + choose(rows).not_told_apart.count, 1);
+    assert_int_equal(choose(rows).tied.count + choose(rows).undecided.count, 1);
 }
 
 static void the_ideal_rate_is_bound_by_the_section_or_by_the_cpus(void **state) {

@@ -14,6 +14,12 @@ static double noisy_factor(enum noise kind, uint64_t *random) {
     return exp(noise);
 }
 
+static bool is_any_set_apart(struct ranked_cells ranked) {
+    for (size_t i = 0; i < ranked.count; i++)
+        if (ranked.at[i].best_rank > 1) return true;
+    return false;
+}
+
 /* The first lock is `lead` times as fast as the others, which are equal. */
 static double share_separated(size_t locks, int passes, enum noise kind, double lead) {
     enum { TABLES = 400 };
@@ -26,7 +32,7 @@ static double share_separated(size_t locks, int passes, enum noise kind, double 
                 add_row(&rows, text("lock%zu", lock),
                         1e6 * (lock ? 1 : lead) * noisy_factor(kind, &random), 1);
         struct ranked_cells ranked = rank_cells(&(struct view){0}, rows);
-        separated += ranked.at[ranked.count - 1].rank > 1;
+        separated += is_any_set_apart(ranked);
         for (size_t i = 0; i < rows.count; i++) pool_free((void *)rows.at[i]);
     }
     return separated / TABLES;
@@ -55,6 +61,15 @@ static struct choice choice_for(struct group rows, enum goal goal) {
     return choice_among(&view, rows);
 }
 
+static const char *ranks_of(struct group rows) {
+    struct view view = view_of(rows);
+    struct ranked_cells ranked = rank_cells(&view, rows);
+    struct words ranks = {0};
+    for (size_t i = 0; i < ranked.count; i++)
+        words_add(&ranks, text("%zu-%zu", ranked.at[i].best_rank, ranked.at[i].worst_rank));
+    return words_join(ranks, " ");
+}
+
 static void noise_is_not_a_tie(void **state) {
     struct group rows = {0};
     add_cell(&rows, "steady", 4.01e6, 1);
@@ -64,11 +79,21 @@ static void noise_is_not_a_tie(void **state) {
     add_row(&rows, "wild", 6.3e6, 1);
     struct choice choice = choice_for(rows, GOAL_THROUGHPUT);
     assert_string_equal(words_join(choice.tied, " "), "steady twin");
-    assert_string_equal(words_join(choice.not_told_apart, " "), "wild");
-    struct view view = view_of(rows);
-    struct ranked_cells ranked = rank_cells(&view, rows);
-    assert_null(ranked.at[1].not_told_apart_from);
-    assert_non_null(ranked.at[2].not_told_apart_from);
+    assert_string_equal(words_join(choice.undecided, " "), "wild");
+    assert_string_equal(ranks_of(rows), "1-2 1-2 1-3");
+}
+
+static void only_a_tie_shares_a_rank(void **state) {
+    struct group decided = {0}, too_short = {0};
+    add_cell(&decided, "first", 4.01e6, 1);
+    add_cell(&decided, "twin", 4e6, 1);
+    add_cell(&decided, "third", 2e6, 1);
+    assert_string_equal(ranks_of(decided), "1-1 1-1 3-3");
+    add_row(&too_short, "fast and noisy", 29e6, 1);
+    add_row(&too_short, "fast and noisy", 78e6, 1);
+    add_row(&too_short, "slow and steady", 6.65e6, 1);
+    add_row(&too_short, "slow and steady", 6.77e6, 1);
+    assert_string_equal(ranks_of(too_short), "1-2 1-2");
 }
 
 static void a_lock_with_a_hazard_is_neither_ranked_nor_advised(void **state) {
@@ -77,10 +102,8 @@ static void a_lock_with_a_hazard_is_neither_ranked_nor_advised(void **state) {
     add_cell(&rows, "safe", 1e6, 1);
     set_for_lock(rows, "risky", C_HAZARD, (union value){.text = "can hang"});
     struct view view = view_of(rows);
-    struct ranked_cells ranked = rank_cells(&view, rows);
     assert_string_equal(words_join(choice_among(&view, rows).tied, " "), "safe");
-    assert_int_equal(ranked.at[0].rank, 1);
-    assert_int_equal(ranked.at[1].rank, 0);
+    assert_string_equal(ranks_of(rows), "1-1 0-0");
 }
 
 static void add_lock(struct group *rows, const char *lock, double rate, double tail, double cpu) {
@@ -144,7 +167,7 @@ static void any_sweep_with_a_sound_lock_gets_advice_and_never_an_unsound_one(voi
         for (size_t n = 0; n < rows.count; n++) {
             const char *label = rows.at[n]->at[C_LOCK].text;
             bool named =
-                words_have(choice->tied, label) || words_have(choice->not_told_apart, label);
+                words_have(choice->tied, label) || words_have(choice->undecided, label);
             assert_false(named &&
                          (row_has(rows.at[n], C_HAZARD) || row_status(rows.at[n]) != STATUS_OK));
         }
@@ -162,7 +185,7 @@ static void a_window_too_short_for_every_thread_shows_no_starvation(void **state
 }
 
 SUITE(cmocka_unit_test(equal_locks_get_different_ranks_at_most_at_the_stated_rate),
-      cmocka_unit_test(a_lock_that_really_leads_is_set_apart), cmocka_unit_test(noise_is_not_a_tie),
+      cmocka_unit_test(a_lock_that_really_leads_is_set_apart), cmocka_unit_test(noise_is_not_a_tie), cmocka_unit_test(only_a_tie_shares_a_rank),
       cmocka_unit_test(a_lock_with_a_hazard_is_neither_ranked_nor_advised),
       cmocka_unit_test(each_goal_has_its_own_winner),
       cmocka_unit_test(any_sweep_with_a_sound_lock_gets_advice_and_never_an_unsound_one),

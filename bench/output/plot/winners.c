@@ -41,9 +41,9 @@ static struct words box_lines(const struct page *page, const struct winner_map *
     *name_lines = lines.count;
     if (tied.count)
         add_wrapped(&lines, text("tie with %s", words_in_prose(tied, most)), font, width);
-    if (choice->not_told_apart.count)
+    if (choice->undecided.count)
         add_wrapped(&lines,
-                    text("not told apart from %s", words_in_prose(choice->not_told_apart, most)),
+                    text("undecided against %s", words_in_prose(choice->undecided, most)),
                     font, width);
     if (choice->doubts)
         add_wrapped(&lines, text("distrust: %s", notes_text(choice->doubts)), font, width);
@@ -60,7 +60,7 @@ static void put_box(struct page *page, const struct winner_map *map, const struc
     fprintf(page->buffer.out, "set object rectangle from %s to %s noclip back fillcolor rgb %s\n",
             place_on_screen((struct place){left + 1, top}),
             place_on_screen((struct place){left + width - 1, top + height}),
-            choice->tied.count + choice->not_told_apart.count > 1
+            choice->tied.count + choice->undecided.count > 1
                 ? text("tint(colour(%zu), 0.9) fillstyle solid noborder", lock + 1)
                 : text("tint(colour(%zu), 0.7) fillstyle solid border rgb \"black\"", lock + 1));
     put_lock_symbol(page, lock, (struct place){left + page->font, top + 0.8 * page->line});
