@@ -144,19 +144,18 @@ enum relation contest_relation(const struct contest *contest, size_t first, size
     return RELATION_UNDECIDED;
 }
 
-bool contest_gains(const struct contest *contest, size_t better, size_t worse, size_t term) {
+double contest_gain(const struct contest *contest, size_t better, size_t worse, size_t term) {
     struct term own = contest->at[better].terms[term], other = contest->at[worse].terms[term];
     double alpha = FALSE_SEPARATION_RATE / (double)((contest->count - 1) * contest->term_count);
-    return other.log_cost - own.log_cost > log1p(LEAST_DIFFERENCE) &&
-           clearly_exceeds(other.estimate, own.estimate, 0, contest->usual_variances[term], alpha);
+    double gain = other.log_cost - own.log_cost, usual = contest->usual_variances[term];
+    if (!(gain > log1p(LEAST_DIFFERENCE))) return 0;
+    return clearly_exceeds(other.estimate, own.estimate, 0, usual, alpha) ? gain : 0;
 }
 
 static double largest_gain(const struct contest *contest, size_t better, size_t worse) {
-    const struct term *own = contest->at[better].terms, *other = contest->at[worse].terms;
     double largest = 0;
     for (size_t term = 0; term < contest->term_count; term++)
-        if (contest_gains(contest, better, worse, term))
-            largest = fmax(largest, other[term].log_cost - own[term].log_cost);
+        largest = fmax(largest, contest_gain(contest, better, worse, term));
     return largest;
 }
 

@@ -67,9 +67,9 @@ enum relation {
 };
 enum relation contest_relation(const struct contest *contest, size_t first, size_t second,
                                double false_separation_rate);
-/* Says whether `better` gains on `worse` in this term, by over 5% and beyond the noise. The rate of
- * false gains is held over all terms, and over all rivals of one competitor. */
-bool contest_gains(const struct contest *contest, size_t better, size_t worse, size_t term);
+/* Returns the logarithm of what `better` gains on `worse` in this term, or 0 unless that is over 5%
+ * and beyond the noise. The rate of false gains is held over all terms and all of its rivals. */
+double contest_gain(const struct contest *contest, size_t better, size_t worse, size_t term);
 /* Says whether it is worth changing from `worse` to `better`. That takes a smaller worst shortfall,
  * and a gain beyond the noise that is larger than any such loss. */
 bool contest_outdoes(const struct contest *contest, size_t better, size_t worse);

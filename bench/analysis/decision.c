@@ -1,51 +1,18 @@
-/* Sets up the contest over conditions, and reads the choice from the rows of the finals. */
+/* Reads the choice, and all that is said of it, from the rows of the finals. */
 #include "analysis/decision.h"
 
-#include "analysis/summary.h"
-#include "system/memory.h"
+#include "analysis/view.h"
 
 #include <math.h>
-#include <stdint.h>
+#include <string.h>
 
 const char REFERENCE_LOCK[] = "pthread-mutex";
+const char NOT_VERIFIED_IN_TIME[] = "the budget ended before it was verified";
 
-/* The name is left out, so that the conditions sort by their settings. */
-static struct keys condition_keys(void) {
-    return keys_without(keys_without(keys_of(OF_SETTING), C_CONDITION), C_RUN);
-}
-
-struct course course_of(struct group rows, enum goal goal) {
-    return (struct course){group_by(rows, condition_keys()), goal, goal == GOAL_BALANCED ? 3 : 1};
-}
-
-size_t course_condition(const struct course *course, const struct row *row) {
-    return (size_t)(groups_find(course->conditions, condition_keys(), row) - course->conditions.at);
-}
-
-const struct row *term_condition(const struct course *course, size_t term) {
-    return course->conditions.at[term / course->measure_count].at[0];
-}
-
-enum goal term_measure(const struct course *course, size_t term) {
-    return course->goal == GOAL_BALANCED ? (enum goal)(term % course->measure_count) : course->goal;
-}
-
-struct competitor course_competitor(const struct course *course, struct group rows) {
-    size_t count = course->conditions.count;
-    struct lock_record *record = pool_alloc(1, sizeof *record);
-    struct term *terms = pool_alloc(count * course->measure_count, sizeof *terms);
-    struct groups cells = group_by(rows, condition_keys());
-    *record = (struct lock_record){pool_alloc(count, sizeof(struct group)), SIZE_MAX};
-    for (size_t i = 0; i < cells.count; i++)
-        record->by_condition[course_condition(course, cells.at[i].at[0])] = cells.at[i];
-    for (size_t term = 0; term < count * course->measure_count; term++) {
-        struct group cell = record->by_condition[term / course->measure_count];
-        terms[term] = term_of(cell, term_measure(course, term), true);
-        if (cell.count < record->fewest_passes) record->fewest_passes = cell.count;
-        if (cell.count > record->most_passes) record->most_passes = cell.count;
-    }
-    return (struct competitor){rows.at[0], terms, record};
-}
+/* A lock of the heats is close within this factor of the last finalist's shortfall. It is worth a
+ * mention in one term when it is this many times better there than any finalist. */
+static const double CLOSE_IN_HEATS = 1.5, BETTER_IN_HEATS = 1.25;
+static const double MOST_DISTURBED_SHARE = 0.25;
 
 bool is_choose_run(struct group rows) {
     for (size_t i = 0; i < rows.count; i++)
@@ -59,42 +26,189 @@ static struct group in_stage(struct group rows, enum stage stage) {
     return group_where(rows, C_STAGE, (union value){.text = stage_names[stage]});
 }
 
-/* A lock in the finals that was not verified is there only as the reference. */
+static bool is_reference(const struct row *row) {
+    return row_says(row, C_CONTENDER, REFERENCE_LOCK);
+}
+
+/* The reference is what users have already, so it competes without being verified. */
 static void place_lock(struct choose_decision *decision, struct group lock) {
     struct group finals = in_stage(lock, STAGE_FINAL), heats = in_stage(lock, STAGE_HEAT);
     const struct row *worst = cell_worst(lock);
-    if (row_status(worst) != STATUS_OK || row_has(worst, C_HAZARD)) {
+    if (row_status(worst) != STATUS_OK || row_has(worst, C_HAZARD))
         group_add(&decision->passed_over, worst);
-        return;
-    }
-    bool is_finalist = finals.count && row_has(finals.at[0], C_VERIFIED);
-    if (is_finalist) ARRAY_ADD(&decision->finalists, course_competitor(&decision->course, finals));
-    if (!is_finalist && heats.count)
+    else if (finals.count && (row_has(finals.at[0], C_VERIFIED) || is_reference(worst)))
+        ARRAY_ADD(&decision->finalists, course_competitor(&decision->course, finals));
+    else if (heats.count)
         ARRAY_ADD(&decision->dropped, course_competitor(&decision->course, heats));
-    if (finals.count && row_says(worst, C_CONTENDER, REFERENCE_LOCK) && !decision->reference.row)
-        decision->reference = course_competitor(&decision->course, finals);
+}
+
+/* A larger budget does not help when the finalists failed. */
+static bool were_all_passed_over(const struct choose_decision *decision) {
+    bool failed_in_finals = false;
+    for (size_t i = 0; i < decision->finalists.count; i++)
+        if (row_has(decision->finalists.at[i].row, C_VERIFIED)) return false;
+    for (size_t i = 0; i < decision->passed_over.count; i++)
+        failed_in_finals |= row_in_stage(decision->passed_over.at[i], STAGE_FINAL);
+    return failed_in_finals || (decision->passed_over.count && !decision->dropped.count);
+}
+
+static bool was_cut_short(const struct choose_decision *decision) {
+    for (size_t i = 0; i < decision->finalists.count; i++) {
+        const struct lock_record *record = decision->finalists.at[i].details;
+        if (record->fewest_passes < LEAST_FINAL_PASSES) return true;
+    }
+    return decision->finalists.count == 0;
+}
+
+/* With CPUs taken away, threads that should fit them do not, and other locks win. A change in the
+ * CPU's speed only adds noise, for which the tests allow. */
+static unsigned find_disturbances(struct group final_rows) {
+    static const enum note takers[] = {NOTE_BUSY, NOTE_STEAL, NOTE_THROTTLED};
+    struct view finals = view_of(final_rows);
+    unsigned set = 0;
+    for (size_t i = 0; i < sizeof takers / sizeof *takers; i++)
+        if ((double)finals.doubted_cells[takers[i]] >
+            MOST_DISTURBED_SHARE * (double)finals.cell_count)
+            set |= 1U << takers[i];
+    return set;
+}
+
+/* Returns the place of the first finalist with this text in the column, or else their number. */
+static size_t first_with(const struct contest *finalists, enum column column, const char *word) {
+    size_t place = 0;
+    while (place < finalists->count && !row_says(finalists->at[place].row, column, word)) place++;
+    return place;
+}
+
+/* Moves the best finalist that outdoes the reference to the front, or else the reference. A leader
+ * that beats that finalist stays where it is. */
+static enum choose_verdict put_choice_first(struct contest *finalists) {
+    size_t reference = first_with(finalists, C_CONTENDER, REFERENCE_LOCK), place = 0;
+    if (reference == finalists->count) return CHOOSE_CHANGE;
+    while (place < reference && !contest_outdoes(finalists, place, reference)) place++;
+    if (place < reference && contest_is_beaten(finalists, place, FALSE_SEPARATION_RATE)) place = 0;
+    struct competitor choice = finalists->at[place];
+    memmove(finalists->at + 1, finalists->at, place * sizeof choice);
+    finalists->at[0] = choice;
+    return place == reference ? CHOOSE_KEEP : CHOOSE_CHANGE;
+}
+
+static struct term_numbers largest_gains(const struct choose_decision *decision, size_t own,
+                                         size_t other) {
+    const struct contest *finalists = &decision->finalists;
+    size_t measures = decision->course.measure_count;
+    struct term_numbers found = {0};
+    for (size_t measure = 0; measure < measures; measure++) {
+        size_t best = 0;
+        double largest = 0;
+        for (size_t term = measure; term < finalists->term_count; term += measures) {
+            double gain = contest_gain(finalists, own, other, term);
+            if (gain > largest) best = term;
+            largest = fmax(largest, gain);
+        }
+        if (largest > 0) ARRAY_ADD(&found, best);
+    }
+    return found;
+}
+
+static struct duel duel_of(const struct choose_decision *decision, size_t own, size_t other) {
+    const struct contest *finalists = &decision->finalists;
+    if (own == other || own == finalists->count || other == finalists->count)
+        return (struct duel){0};
+    enum payoff payoff = contest_outdoes(finalists, own, other) ? PAYS : PAYS_UNKNOWN;
+    if (contest_outdoes(finalists, other, own) ||
+        contest_relation(finalists, own, other, FALSE_SEPARATION_RATE) == RELATION_TIE)
+        payoff = PAYS_NOT;
+    return (struct duel){&finalists->at[own], &finalists->at[other], payoff,
+                         largest_gains(decision, own, other), largest_gains(decision, other, own)};
+}
+
+/* The finals have only so many places. When none of the locks there is beaten, the next ones from
+ * the heats may well be as good. */
+static void find_rivals(struct choose_decision *decision) {
+    const struct contest *finalists = &decision->finalists;
+    bool any_beaten = false;
+    double last = finalists->at[0].log_shortfall;
+    for (size_t i = 1; i < finalists->count; i++) {
+        const struct competitor *lock = &finalists->at[i];
+        enum relation relation = contest_relation(finalists, 0, i, FALSE_SEPARATION_RATE);
+        if (is_reference(lock->row) && decision->verdict == CHOOSE_CHANGE) continue;
+        any_beaten |= relation == RELATION_APART;
+        last = fmax(last, lock->log_shortfall);
+        if (relation != RELATION_APART)
+            words_add(relation == RELATION_TIE ? &decision->tied : &decision->undecided,
+                      lock->row->at[C_LOCK].text);
+    }
+    for (size_t i = 0; !any_beaten && i < decision->dropped.count; i++)
+        if (decision->dropped.at[i].log_shortfall <= last + log(CLOSE_IN_HEATS))
+            words_add(&decision->close_losers, decision->dropped.at[i].row->at[C_LOCK].text);
+}
+
+/* Returns the lock that is best in this term, if its cost there is below the limit. */
+static const struct competitor *best_below(const struct contest *contest, size_t term,
+                                           double log_limit) {
+    const struct competitor *best = NULL;
+    for (size_t i = 0; i < contest->count; i++) {
+        if (!(contest->at[i].terms[term].log_cost < log_limit)) continue;
+        best = &contest->at[i];
+        log_limit = best->terms[term].log_cost;
+    }
+    return best;
+}
+
+static void describe_choice(struct choose_decision *decision) {
+    const struct contest *finalists = &decision->finalists;
+    const struct competitor *choice = &finalists->at[0];
+    size_t term = choice->worst_term;
+    decision->choice = choice->row->at[C_LOCK].text;
+    find_rivals(decision);
+    decision->against_reference =
+        duel_of(decision, 0, first_with(finalists, C_CONTENDER, REFERENCE_LOCK));
+    decision->better_finalist =
+        best_below(finalists, term, choice->terms[term].log_cost - log1p(LEAST_DIFFERENCE));
+    if (decision->better_finalist)
+        decision->better_in_heats = best_below(
+            &decision->dropped, term, finalists->best_log_costs[term] - log(BETTER_IN_HEATS));
+    if (decision->course.has_reads)
+        decision->reader_writer = duel_of(decision, first_with(finalists, C_SHARED_MODE, "yes"),
+                                          first_with(finalists, C_SHARED_MODE, "no"));
+}
+
+static enum choose_verdict reach_verdict(struct choose_decision *decision) {
+    for (size_t i = 0; i < decision->passed_over.count; i++)
+        if (row_says(decision->passed_over.at[i], C_NOTES, NOT_VERIFIED_IN_TIME))
+            return CHOOSE_TOO_SHORT;
+    if (were_all_passed_over(decision)) return CHOOSE_ALL_PASSED_OVER;
+    if (was_cut_short(decision)) return CHOOSE_TOO_SHORT;
+    decision->disturbances = find_disturbances(decision->final_rows);
+    return decision->disturbances ? CHOOSE_DISTURBED : put_choice_first(&decision->finalists);
 }
 
 struct choose_decision decide_choice(struct group rows, enum goal goal) {
     struct choose_decision decision = {course_of(rows, goal), .rows = rows,
                                        .final_rows = in_stage(rows, STAGE_FINAL)};
-    struct contest *finalists = &decision.finalists;
     struct groups locks = group_by(rows, keys_just(C_LOCK));
-    finalists->term_count = decision.dropped.term_count =
-        decision.course.conditions.count * decision.course.measure_count;
+    decision.finalists.term_count = decision.dropped.term_count = decision.course.term_count;
     for (size_t i = 0; i < locks.count; i++) place_lock(&decision, locks.at[i]);
-    contest_judge(finalists);
-    decision.made = finalists->count > 0;
-    for (size_t i = 0; i < finalists->count; i++) {
-        const struct lock_record *record = finalists->at[i].details;
-        decision.made &= record->fewest_passes >= LEAST_FINAL_PASSES;
-    }
-    for (size_t i = 0; decision.made && i < finalists->count; i++)
-        if (i == 0 || contest_relation(finalists, 0, i, FALSE_SEPARATION_RATE) != RELATION_APART)
-            words_add(&decision.tied, finalists->at[i].row->at[C_LOCK].text);
+    contest_judge(&decision.finalists);
     for (size_t i = 0; i < decision.dropped.count; i++)
-        contest_score(finalists, &decision.dropped.at[i]);
+        contest_score(&decision.finalists, &decision.dropped.at[i]);
     contest_sort(&decision.dropped);
-    if (decision.reference.row) contest_score(finalists, &decision.reference);
+    decision.verdict = reach_verdict(&decision);
+    if (decision.verdict == CHOOSE_KEEP || decision.verdict == CHOOSE_CHANGE)
+        describe_choice(&decision);
     return decision;
+}
+
+bool decision_has_finals(const struct choose_decision *decision) {
+    return decision->choice || decision->verdict == CHOOSE_DISTURBED;
+}
+
+double shortfall_in_condition(const struct choose_decision *decision, const struct competitor *lock,
+                              size_t condition) {
+    size_t measures = decision->course.measure_count;
+    double worst = NAN;
+    for (size_t term = condition * measures; term < (condition + 1) * measures; term++)
+        worst = fmax(worst, lock->terms[term].log_cost - decision->finalists.best_log_costs[term]);
+    return worst < 0 ? 1 : exp(worst);
 }

@@ -1,51 +1,63 @@
 /* Makes the decision of `choose`, computed from its rows alone, so that `report` gives the same
  * one. */
 #pragma once
-#include "analysis/contest.h"
-#include "record/group.h"
+#include "analysis/course.h"
 
 enum { LEAST_FINAL_PASSES = 3 };
 
-/* A course is the conditions and measures that the locks compete in. Term i is measure i %
- * measure_count of condition i / measure_count. */
-struct course {
-    struct groups conditions;
-    enum goal goal;
-    size_t measure_count;
+extern const char REFERENCE_LOCK[];
+/* This is the note of a lock whose verification the budget cut short. */
+extern const char NOT_VERIFIED_IN_TIME[];
+
+enum choose_verdict {
+    CHOOSE_TOO_SHORT,
+    CHOOSE_ALL_PASSED_OVER,
+    CHOOSE_DISTURBED,
+    CHOOSE_KEEP,   /* No finalist outdoes the reference, so that is the choice. */
+    CHOOSE_CHANGE, /* The choice outdoes the reference. */
 };
 
-struct course course_of(struct group rows, enum goal goal);
-size_t course_condition(const struct course *course, const struct row *row);
-const struct row *term_condition(const struct course *course, size_t term);
-enum goal term_measure(const struct course *course, size_t term);
+enum payoff { PAYS_UNKNOWN, PAYS_NOT, PAYS };
 
-/* This holds one lock's rows, by condition. Its competitor has this as its details. */
-struct lock_record {
-    struct group *by_condition;
-    size_t fewest_passes, most_passes;
+/* This compares one finalist with another. Each list has at most one term for each measure: the one
+ * with the largest difference beyond the noise. */
+struct duel {
+    const struct competitor *own, *other; /* Both are NULL when one of the two did not run. */
+    enum payoff payoff;                   /* It says whether to change from `other` to `own`. */
+    struct term_numbers {
+        ARRAY_OF(size_t);
+    } gains, losses;
 };
-
-/* `rows` are those of one lock in one stage. A condition without rows leaves its terms NaN. */
-struct competitor course_competitor(const struct course *course, struct group rows);
 
 struct choose_decision {
     struct course course;
-    /* No choice is made when no finalist is left, or when the finals were cut short. */
-    bool made;
-    struct contest finalists; /* The choice comes first. */
-    /* These are the choice and the finalists that are not told apart from it. */
-    struct words tied;
+    enum choose_verdict verdict;
+    /* These include the reference. The choice comes first, and then the best. */
+    struct contest finalists;
     /* These locks left in the heats. They are scored against the finalists' best. */
     struct contest dropped;
-    /* This is pthread-mutex. It has no row when it was not measured. */
-    struct competitor reference;
     /* For each lock that failed or may not be advised, this has the row that says why. */
     struct group passed_over;
     struct group rows, final_rows;
-};
+    /* These notes are on so many cells of the finals that the conditions were not as named. */
+    unsigned disturbances;
 
-extern const char REFERENCE_LOCK[];
+    /* The rest is filled in only when there is a choice. */
+    const char *choice;
+    struct words tied, undecided; /* These are the other finalists that it has not beaten. */
+    struct words close_losers;    /* These left in the heats, but may be as good. */
+    struct duel against_reference;
+    /* These two are the best in the choice's worst term, where they are clearly better than it. */
+    const struct competitor *better_finalist, *better_in_heats;
+    struct duel reader_writer; /* It is the best reader-writer lock against the best other one. */
+};
 
 /* Says whether these are the rows of one `choose`. */
 bool is_choose_run(struct group rows);
 struct choose_decision decide_choice(struct group rows, enum goal goal);
+/* Says whether the finals ran long enough to give figures, even if they were disturbed. */
+bool decision_has_finals(const struct choose_decision *decision);
+/* Returns a lock's worst shortfall in one condition, as a factor from 1 up, or NaN if it did not
+ * run there. */
+double shortfall_in_condition(const struct choose_decision *decision, const struct competitor *lock,
+                              size_t condition);

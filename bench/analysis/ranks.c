@@ -27,8 +27,8 @@ bool sweep_competitor(struct groups cells, enum goal goal, struct competitor *co
     return measured;
 }
 
-/* Each lock that is clearly ahead costs one rank, and each undecided one may. So only locks that tie
- * share a rank. */
+/* Each lock that is clearly ahead costs one rank, and each undecided one may. So only locks that
+ * tie share a rank. */
 static struct ranked_cell rank_of(const struct contest *contest, size_t place) {
     struct ranked_cell entry = {*(const struct group *)contest->at[place].details};
     if (entry.cell.count < 2) return entry;

@@ -64,8 +64,7 @@ static bool run_condition(struct race *race, struct racers racers, size_t condit
 
 /* Leaves out those that failed or have not run, scores the rest, and puts the best first. */
 static struct contest rank(const struct race *race, struct racers *racers) {
-    struct contest contest = {.term_count =
-                                  race->course.conditions.count * race->course.measure_count};
+    struct contest contest = {.term_count = race->course.term_count};
     struct racers ranked = {0};
     for (size_t i = 0; i < racers->count; i++)
         if (!racers->at[i]->failed && racers->at[i]->rows.count)

@@ -50,7 +50,7 @@ bool conclude(const struct invocation *invocation, struct results *results,
 }
 
 enum exit_code exit_code_for(const struct conclusion *conclusion) {
-    if (conclusion->kind == CONCLUSION_CHOICE && !conclusion->decision.made &&
+    if (conclusion->kind == CONCLUSION_CHOICE && !conclusion->decision.choice &&
         !conclusion->view.broken.count)
         return EXIT_INCONCLUSIVE;
     if (conclusion->kind != CONCLUSION_VERDICT)

@@ -89,8 +89,8 @@ static bool present_choice(const struct invocation *invocation, const struct con
         return true;
     }
     if (is_page) document_add(&document, TITLE, "lockbench choose");
-    document_add(&document, PARAGRAPH, conclusion->view.summary);
     add_decision(&document, decision);
+    document_add(&document, PARAGRAPH, conclusion->view.summary);
     if (format_is(invocation, "html") &&
         !add_figures(&document, figures_of_decision(decision, &DEFAULT_PLOTS), error))
         return false;

@@ -45,7 +45,8 @@ void lock_entry_describe(const struct lock_entry *entry, struct row *row) {
     if (entry->lock_free_method >= 0 || lock_entry_is_floor(entry)) return;
     if (entry->lock.hazard && *entry->lock.hazard)
         row->at[C_HAZARD].text = text_printable(entry->lock.hazard);
-    row->at[C_SLEEPS].text = columns[C_SLEEPS].choices[entry->lock.sleeps];
+    row->at[C_SLEEPS].text = entry->lock.sleeps ? "yes" : "no";
+    row->at[C_SHARED_MODE].text = entry->lock.acquire_shared ? "yes" : "no";
 }
 
 const struct lock_entry *registry_builtin(const char *name) {

@@ -40,7 +40,7 @@ const char *source_name(const char *source);
 /* Returns a name such as "spin". `none` has no group, and gives NULL. */
 const char *lock_entry_group(const struct lock_entry *entry);
 bool lock_entry_is_floor(const struct lock_entry *entry);
-/* Fills in the columns that come from the descriptor: its hazard, and whether it sleeps. */
+/* Fills in the columns that come from the descriptor: its hazard, sleeping and shared mode. */
 void lock_entry_describe(const struct lock_entry *entry, struct row *row);
 /* Returns the built-in lock of that name, or NULL. */
 const struct lock_entry *registry_builtin(const char *name);

@@ -12,20 +12,7 @@ static const char *label_of(const struct competitor *lock) {
 
 static const char *term_in_words(const struct course *course, size_t term) {
     return text("%s (%s)", measure_title(term_measure(course, term)),
-                term_condition(course, term)->at[C_CONDITION].text);
-}
-
-static enum column term_column(const struct course *course, size_t term) {
-    enum goal measure = term_measure(course, term);
-    if (measure == GOAL_LATENCY) return weighed_tail_column(term_condition(course, term));
-    return measure == GOAL_THROUGHPUT ? C_OPS_PER_S : C_CPU_PER_OP;
-}
-
-/* Returns the median of the lock's trials, as it was measured and without any weighing. */
-static double term_value(const struct course *course, const struct competitor *lock, size_t term) {
-    const struct lock_record *record = lock->details;
-    struct group cell = record->by_condition[term / course->measure_count];
-    return cell.count ? cell_median(cell, term_column(course, term)) : NAN;
+                condition_name(course, term / course->measure_count));
 }
 
 static const char *show_term(const struct course *course, const struct competitor *lock,
@@ -35,118 +22,89 @@ static const char *show_term(const struct course *course, const struct competito
                 column == C_OPS_PER_S ? " ops/s" : "");
 }
 
-/* Finds the term of this measure in which the choice is furthest ahead of the reference, or
- * furthest behind it when `sign` is -1. Returns false when there is no such difference beyond the
- * noise. */
-static bool find_extreme(const struct choose_decision *decision, enum goal measure, double sign,
-                         size_t *found) {
-    const struct contest *finalists = &decision->finalists;
-    double largest = log1p(LEAST_DIFFERENCE);
-    bool any = false;
-    for (size_t term = 0; term < finalists->term_count; term++) {
-        struct term own = finalists->at[0].terms[term], other = decision->reference.terms[term];
-        struct term better = sign > 0 ? own : other, worse = sign > 0 ? other : own;
-        double gain = worse.log_cost - better.log_cost;
-        double alpha = FALSE_SEPARATION_RATE / (double)finalists->term_count;
-        if (term_measure(&decision->course, term) != measure || !(gain > largest) ||
-            !clearly_exceeds(worse.estimate, better.estimate, 0, finalists->usual_variances[term],
-                             alpha))
-            continue;
-        largest = gain;
-        *found = term;
-        any = true;
-    }
-    return any;
-}
-
-static const char *differences_in_words(const struct choose_decision *decision, double sign) {
-    const struct course *course = &decision->course;
+static const char *terms_in_words(const struct course *course, const struct duel *duel,
+                                  struct term_numbers terms) {
     struct words parts = {0};
-    size_t term = 0;
-    for (enum goal measure = 0; measure < GOAL_BALANCED; measure++)
-        if (find_extreme(decision, measure, sign, &term))
-            words_add(&parts, text("%s, %s against %s", term_in_words(course, term),
-                                   show_term(course, &decision->finalists.at[0], term),
-                                   show_term(course, &decision->reference, term)));
-    return parts.count ? words_join(parts, "; ") : "nothing beyond the noise";
+    for (const size_t *term = terms.at; term < terms.at + terms.count; term++)
+        words_add(&parts,
+                  text("%s, %s against %s", term_in_words(course, *term),
+                       show_term(course, duel->own, *term), show_term(course, duel->other, *term)));
+    return terms.count ? words_join(parts, "; ") : "nothing beyond the noise";
 }
 
-/* Returns the lock that is best in this term, or NULL when none has a value for it. */
-static const struct competitor *best_in(const struct contest *contest, size_t term) {
-    const struct competitor *best = NULL;
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct competitor *lock = &contest->at[i];
-        if (isnan(lock->terms[term].log_cost)) continue;
-        if (!best || lock->terms[term].log_cost < best->terms[term].log_cost) best = lock;
-    }
-    return best;
+static void describe_duel(const struct course *course, const struct duel *duel, const char *subject,
+                          struct words *items) {
+    words_add(items, text("Against %s %s gains most in: %s.", label_of(duel->other), subject,
+                          terms_in_words(course, duel, duel->gains)));
+    words_add(items, text("Against %s %s loses most in: %s.", label_of(duel->other), subject,
+                          terms_in_words(course, duel, duel->losses)));
 }
 
 static const char *weakness_in_words(const struct choose_decision *decision) {
     const struct course *course = &decision->course;
-    const struct competitor *choice = &decision->finalists.at[0];
+    const struct competitor *choice = &decision->finalists.at[0],
+                            *better = decision->better_finalist,
+                            *dropped = decision->better_in_heats;
     size_t term = choice->worst_term;
-    const struct competitor *better = best_in(&decision->finalists, term),
-                            *dropped = best_in(&decision->dropped, term);
-    if (choice->log_shortfall <= log1p(LEAST_DIFFERENCE) || !better)
-        return "It is within 5% of the best finalist everywhere.";
-    const char *words = text("It is weakest in %s: %s, where %s would be better with %s.",
-                             term_in_words(course, term), show_term(course, choice, term),
-                             label_of(better), show_term(course, better, term));
-    if (!dropped || dropped->terms[term].log_cost > better->terms[term].log_cost - log(1.25))
-        return words;
+    if (!better) return "It is within 5% of the best finalist everywhere.";
+    const char *words =
+        text("It is weakest in %s: %s, where %s had %s.", term_in_words(course, term),
+             show_term(course, choice, term), label_of(better), show_term(course, better, term));
+    if (!dropped) return words;
     return text("%s In the heats, %s had %s there.", words, label_of(dropped),
                 show_term(course, dropped, term));
 }
 
-/* The finals have only so many places. When the tie fills them all, it may well be wider. */
-static void name_close_losers(const struct choose_decision *decision, struct words *items) {
-    const struct contest *finalists = &decision->finalists;
-    if (decision->tied.count < finalists->count) return;
-    double close = finalists->at[finalists->count - 1].log_shortfall + log(1.5);
-    struct words names = {0};
-    for (size_t i = 0; i < decision->dropped.count; i++)
-        if (decision->dropped.at[i].log_shortfall <= close)
-            words_add(&names, label_of(&decision->dropped.at[i]));
-    if (names.count)
+static void describe_rivals(const struct choose_decision *decision, struct words *items) {
+    struct words tied = decision->tied, undecided = decision->undecided;
+    if (tied.count) words_add(items, text("Tied with it: %s.", words_in_prose(tied, tied.count)));
+    if (undecided.count)
+        words_add(items, text("Undecided: this run cannot tell it from %s. A larger --budget may.",
+                              words_in_prose(undecided, undecided.count)));
+    if (!tied.count && !undecided.count && decision->finalists.count > 1)
+        words_add(items, "It beats every other finalist.");
+    if (decision->close_losers.count)
         words_add(items, text("No finalist was beaten, so %s, which came close in the heats, may "
                               "be as good.",
-                              words_in_prose(names, 5)));
+                              words_in_prose(decision->close_losers, 5)));
+}
+
+static void describe_reader_writer(const struct choose_decision *decision, struct words *items) {
+    const struct duel *duel = &decision->reader_writer;
+    if (!duel->own) {
+        words_add(items, "No reader-writer lock was in the finals, so this run cannot tell whether "
+                         "one pays. Add the group rw to --locks.");
+        return;
+    }
+    static const char *const findings[] = {
+        [PAYS_UNKNOWN] = "This run cannot tell whether a reader-writer lock pays",
+        [PAYS_NOT] = "A reader-writer lock does not pay",
+        [PAYS] = "A reader-writer lock pays"};
+    words_add(items,
+              text("%s: the best of them, %s, has a worst shortfall of %.2f, and the best "
+                   "exclusive lock, %s, has %.2f.",
+                   findings[duel->payoff], label_of(duel->own), exp(duel->own->log_shortfall),
+                   label_of(duel->other), exp(duel->other->log_shortfall)));
+    if (duel->own != decision->against_reference.own ||
+        duel->other != decision->against_reference.other)
+        describe_duel(&decision->course, duel, label_of(duel->own), items);
 }
 
 static void describe_choice(const struct choose_decision *decision, struct words *items) {
-    const struct competitor *choice = &decision->finalists.at[0];
-    struct words others = {decision->tied.at + 1, decision->tied.count - 1};
-    bool explored = !row_says(choice->row, C_VERIFIED, "check");
-    if (others.count)
-        words_add(items, text("Tied with it, as these measurements do not tell them apart: %s.",
-                              words_in_prose(others, others.count)));
-    else
-        words_add(items, "No other lock ties with it.");
-    name_close_losers(decision, items);
-    if (decision->reference.row && !row_says(choice->row, C_CONTENDER, REFERENCE_LOCK)) {
-        words_add(items, text("Against %s it gains most in: %s.", REFERENCE_LOCK,
-                              differences_in_words(decision, 1)));
-        words_add(items, text("Against %s it loses most in: %s.", REFERENCE_LOCK,
-                              differences_in_words(decision, -1)));
-    }
+    const struct row *choice = decision->finalists.at[0].row;
+    describe_rivals(decision, items);
+    if (decision->against_reference.own)
+        describe_duel(&decision->course, &decision->against_reference, "it", items);
     if (decision->finalists.count > 1) words_add(items, weakness_in_words(decision));
-    words_add(items, text("It passed %s%s.", row_show(choice->row, C_VERIFIED),
-                          explored ? "" : "; it cannot be explored"));
-    if (row_says(choice->row, C_SLEEPS, "no"))
+    if (decision->course.has_reads) describe_reader_writer(decision, items);
+    if (decision->verdict == CHOOSE_CHANGE)
+        words_add(items, text("It passed %s%s.", row_show(choice, C_VERIFIED),
+                              row_says(choice, C_VERIFIED, "check")
+                                  ? "; explore did not judge all of its code"
+                                  : ""));
+    if (row_says(choice, C_SLEEPS, "no"))
         words_add(items,
                   "Warning: it never sleeps, as far as it declares, so a long wait burns a CPU.");
-}
-
-static const char *rule_in_words(enum goal goal) {
-    if (goal != GOAL_BALANCED)
-        return text("Of the finalists, it has the smallest worst shortfall from the best in %s, "
-                    "over all conditions.",
-                    measure_title(goal));
-    return "In each condition, a lock's shortfall is how many times worse it is than the best "
-           "finalist in throughput, tail wait or CPU per operation. A tail wait counts by its "
-           "square root, after 0.5 ms is added to both. The choice is the lock whose worst "
-           "shortfall is smallest.";
 }
 
 static const char *passed_over_in_words(const struct row *row) {
@@ -159,49 +117,54 @@ static const char *passed_over_in_words(const struct row *row) {
                 row->at[C_CONDITION].text, row_show(row, C_NOTES));
 }
 
-/* A larger budget does not help when the finalists failed. */
-static const char *why_no_choice(const struct choose_decision *decision) {
-    bool failed_in_finals = false;
-    for (size_t i = 0; i < decision->passed_over.count; i++)
-        if (row_in_stage(decision->passed_over.at[i], STAGE_FINAL)) failed_in_finals = true;
-    if (decision->finalists.count == 0) {
-        if (failed_in_finals) return "Every finalist was passed over.";
-        if (decision->dropped.count == 0 && !decision->reference.row)
-            return "Every lock that was tried was passed over.";
+const char *decision_headline(const struct choose_decision *decision) {
+    if (decision->verdict == CHOOSE_DISTURBED)
+        return "No choice: the run was too disturbed to tell";
+    if (!decision->choice) return "No choice";
+    return text("Choice: %s%s", decision->verdict == CHOOSE_KEEP ? "keep " : "", decision->choice);
+}
+
+static const char *reason_in_words(const struct choose_decision *decision) {
+    enum goal goal = decision->course.goal;
+    const char *measures =
+        goal == GOAL_BALANCED ? "throughput, tail wait and CPU together" : measure_title(goal);
+    switch (decision->verdict) {
+    case CHOOSE_TOO_SHORT:
+        return text("The run ended before each finalist had %d passes. Raise --budget, or name "
+                    "fewer --locks.",
+                    LEAST_FINAL_PASSES);
+    case CHOOSE_ALL_PASSED_OVER:
+        return decision->dropped.count ? "Every finalist was passed over."
+                                       : "Every lock that was tried was passed over.";
+    case CHOOSE_DISTURBED:
+        return text("The threads did not get the CPUs that the conditions name (%s), so another "
+                    "lock may win on a quiet machine. Run it again there, or on idle CPUs with "
+                    "taskset.",
+                    notes_text(decision->disturbances));
+    case CHOOSE_KEEP:
+        if (decision->finalists.count == 1) return "No other lock was in the finals.";
+        return text("No finalist beats it beyond the noise, in %s over all conditions.", measures);
+    default:
+        return text(
+            "Of the finalists%s, it falls least short of the best in %s, over all conditions.",
+            decision->against_reference.own ? text(" that beat %s", REFERENCE_LOCK) : "", measures);
     }
-    return text(
-        "The run ended before each finalist had %d passes. Raise --budget, or name fewer --locks.",
-        LEAST_FINAL_PASSES);
+}
+
+static struct words doubts_of(const struct choose_decision *decision) {
+    if (!decision_has_finals(decision)) return (struct words){0};
+    struct view finals = view_of(decision->final_rows);
+    return view_doubts(&finals);
 }
 
 void add_decision(struct document *document, const struct choose_decision *decision) {
-    struct words items = {0};
-    if (decision->made) {
-        document_add(document, HEADING, text("Choice: %s", decision->tied.at[0]));
-        document_add(document, PARAGRAPH, rule_in_words(decision->course.goal));
-        describe_choice(decision, &items);
-    } else {
-        document_add(document, HEADING, "No choice");
-        words_add(&items, why_no_choice(decision));
-    }
+    struct words items = doubts_of(decision);
+    document_add(document, HEADING, decision_headline(decision));
+    document_add(document, PARAGRAPH, reason_in_words(decision));
+    if (decision->choice) describe_choice(decision, &items);
     for (size_t i = 0; i < decision->passed_over.count; i++)
         words_add(&items, passed_over_in_words(decision->passed_over.at[i]));
-    struct words doubts = {0};
-    if (decision->made) {
-        struct view finals = view_of(decision->final_rows);
-        doubts = view_doubts(&finals);
-    }
-    for (size_t i = 0; i < doubts.count; i++) words_add(&items, doubts.at[i]);
     for (size_t i = 0; i < items.count; i++) document_add(document, ITEM, items.at[i]);
-}
-
-double shortfall_in_condition(const struct choose_decision *decision, const struct competitor *lock,
-                              size_t condition) {
-    size_t measures = decision->course.measure_count;
-    double worst = NAN;
-    for (size_t term = condition * measures; term < (condition + 1) * measures; term++)
-        worst = fmax(worst, lock->terms[term].log_cost - decision->finalists.best_log_costs[term]);
-    return worst < 0 ? 1 : exp(worst);
 }
 
 static const char *show_shortfall(double factor) {
@@ -213,16 +176,20 @@ static const char *show_shortfall(double factor) {
 
 static const char *outcome_of(const struct choose_decision *decision,
                               const struct competitor *lock) {
+    if (!row_in_stage(lock->row, STAGE_FINAL)) return "left in the heats";
+    if (!decision->choice) return "not judged";
     if (lock == decision->finalists.at) return "the choice";
     if (words_have(decision->tied, label_of(lock))) return "tied";
-    return row_in_stage(lock->row, STAGE_FINAL) ? "beaten" : "left in the heats";
+    return words_have(decision->undecided, label_of(lock)) ? "undecided" : "beaten";
 }
 
 static void add_lock_line(struct table *table, const struct choose_decision *decision,
                           const struct competitor *lock) {
     const struct lock_record *record = lock->details;
     struct line *line = table_line(table);
-    if (words_have(decision->tied, label_of(lock))) line->tone = TONE_GOOD;
+    if (decision->choice &&
+        (lock == decision->finalists.at || words_have(decision->tied, label_of(lock))))
+        line->tone = TONE_GOOD;
     words_add(&line->cells, label_of(lock));
     words_add(&line->cells, outcome_of(decision, lock));
     words_add(&line->cells, text("%zu", record->most_passes));
@@ -241,8 +208,7 @@ static struct table heat_map_table(const struct choose_decision *decision) {
         table_column(&table, label_of(&finalists->at[i]), 'r');
     for (size_t condition = 0; condition < decision->course.conditions.count; condition++) {
         struct line *line = table_line(&table);
-        words_add(&line->cells,
-                  decision->course.conditions.at[condition].at[0]->at[C_CONDITION].text);
+        words_add(&line->cells, condition_name(&decision->course, condition));
         for (size_t i = 0; i < finalists->count; i++) {
             double factor = shortfall_in_condition(decision, &finalists->at[i], condition);
             size_t shade = 0;
@@ -256,7 +222,7 @@ static struct table heat_map_table(const struct choose_decision *decision) {
 
 void add_decision_tables(struct document *document, const struct choose_decision *decision,
                          bool all_locks) {
-    if (!decision->made) return;
+    if (!decision_has_finals(decision)) return;
     struct table table = {0};
     struct words dropped = {0};
     table_column(&table, "lock", 'l');
@@ -283,35 +249,94 @@ void add_decision_tables(struct document *document, const struct choose_decision
 }
 
 static json_t *lock_json(const struct choose_decision *decision, const struct competitor *lock) {
+    const struct course *course = &decision->course;
     const struct lock_record *record = lock->details;
     json_t *shortfalls = json_object();
-    for (size_t i = 0; i < decision->course.conditions.count; i++)
-        json_object_set_new(shortfalls,
-                            decision->course.conditions.at[i].at[0]->at[C_CONDITION].text,
+    for (size_t i = 0; i < course->conditions.count; i++)
+        json_object_set_new(shortfalls, condition_name(course, i),
                             json_figure(shortfall_in_condition(decision, lock, i)));
-    return json_pack("{ss ss? sI so ss ss so}", "lock", label_of(lock), "verified",
-                     lock->row->at[C_VERIFIED].text, "passes", (json_int_t)record->most_passes,
-                     "worst_shortfall", json_figure(exp(lock->log_shortfall)), "worst_condition",
-                     term_condition(&decision->course, lock->worst_term)->at[C_CONDITION].text,
-                     "worst_measure", goal_names[term_measure(&decision->course, lock->worst_term)],
-                     "shortfalls", shortfalls);
+    return json_pack(
+        "{ss ss ss? ss? sI so ss ss so}", "lock", label_of(lock), "outcome",
+        outcome_of(decision, lock), "verified", lock->row->at[C_VERIFIED].text, "sleeps",
+        lock->row->at[C_SLEEPS].text, "passes", (json_int_t)record->most_passes, "worst_shortfall",
+        json_figure(exp(lock->log_shortfall)), "worst_condition",
+        condition_name(course, lock->worst_term / course->measure_count), "worst_measure",
+        goal_names[term_measure(course, lock->worst_term)], "shortfalls", shortfalls);
+}
+
+static json_t *locks_json(const struct choose_decision *decision, const struct contest *locks) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < locks->count; i++)
+        json_array_append_new(array, lock_json(decision, &locks->at[i]));
+    return array;
+}
+
+static json_t *term_json(const struct course *course, size_t term, const struct competitor *own,
+                         const struct competitor *other) {
+    if (!other) return json_null();
+    return json_pack("{ss ss ss so ss so}", "condition",
+                     condition_name(course, term / course->measure_count), "column",
+                     columns[term_column(course, term)].name, "lock", label_of(own), "value",
+                     json_figure(term_value(course, own, term)), "other_lock", label_of(other),
+                     "other_value", json_figure(term_value(course, other, term)));
+}
+
+static json_t *terms_json(const struct course *course, const struct duel *duel,
+                          struct term_numbers terms) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < terms.count; i++)
+        json_array_append_new(array, term_json(course, terms.at[i], duel->own, duel->other));
+    return array;
+}
+
+static json_t *duel_json(const struct course *course, const struct duel *duel) {
+    static const char *const payoffs[] = {
+        [PAYS_UNKNOWN] = "unknown", [PAYS_NOT] = "no", [PAYS] = "yes"};
+    return json_pack("{ss ss? ss? so so}", "pays", payoffs[duel->payoff], "lock",
+                     duel->own ? label_of(duel->own) : NULL, "against",
+                     duel->other ? label_of(duel->other) : NULL, "gains",
+                     terms_json(course, duel, duel->gains), "losses",
+                     terms_json(course, duel, duel->losses));
+}
+
+static json_t *choice_json(const struct choose_decision *decision) {
+    const struct course *course = &decision->course;
+    const struct competitor *choice = decision->finalists.at;
+    const struct duel *reference = &decision->against_reference, *shared = &decision->reader_writer;
+    return json_pack("{so so? so so so?}", "may_be_as_good", json_words(decision->close_losers),
+                     "against_reference", reference->own ? duel_json(course, reference) : NULL,
+                     "weakest",
+                     term_json(course, choice->worst_term, choice, decision->better_finalist),
+                     "weakest_against_heats",
+                     term_json(course, choice->worst_term, choice, decision->better_in_heats),
+                     "reader_writer", course->has_reads ? duel_json(course, shared) : NULL);
 }
 
 json_t *decision_json(const struct choose_decision *decision) {
-    json_t *finalists = json_array(), *dropped = json_array(), *passed_over = json_array();
-    for (size_t i = 0; i < decision->finalists.count; i++)
-        json_array_append_new(finalists, lock_json(decision, &decision->finalists.at[i]));
-    for (size_t i = 0; i < decision->dropped.count; i++)
-        json_array_append_new(dropped, lock_json(decision, &decision->dropped.at[i]));
+    static const char *const verdicts[] = {[CHOOSE_TOO_SHORT] = "too-short",
+                                           [CHOOSE_ALL_PASSED_OVER] = "all-passed-over",
+                                           [CHOOSE_DISTURBED] = "disturbed",
+                                           [CHOOSE_KEEP] = "keep",
+                                           [CHOOSE_CHANGE] = "change"};
+    json_t *passed_over = json_array();
+    struct words tied = {0};
+    if (decision->choice) words_add(&tied, decision->choice);
+    for (size_t i = 0; i < decision->tied.count; i++) words_add(&tied, decision->tied.at[i]);
+    for (size_t i = 0; i < decision->undecided.count; i++)
+        words_add(&tied, decision->undecided.at[i]);
     for (size_t i = 0; i < decision->passed_over.count; i++) {
         const struct row *row = decision->passed_over.at[i];
         json_array_append_new(passed_over,
                               json_pack("{ss ss ss?}", "lock", row->at[C_LOCK].text, "status",
                                         row->at[C_STATUS].text, "reason", row->at[C_NOTES].text));
     }
-    return json_pack("{ss? so ss sI so so so}", "choice",
-                     decision->made ? decision->tied.at[0] : NULL, "tied",
-                     json_words(decision->tied), "goal", goal_names[decision->course.goal],
-                     "trials", (json_int_t)decision->rows.count, "finalists", finalists,
-                     "left_in_heats", dropped, "passed_over", passed_over);
+    json_t *object = json_pack(
+        "{ss ss ss? so so ss sI so so so so}", "verdict", verdicts[decision->verdict], "reason",
+        reason_in_words(decision), "choice", decision->choice, "tied", json_words(tied),
+        "undecided", json_words(decision->undecided), "goal", goal_names[decision->course.goal],
+        "trials", (json_int_t)decision->rows.count, "doubts", json_words(doubts_of(decision)),
+        "finalists", locks_json(decision, &decision->finalists), "left_in_heats",
+        locks_json(decision, &decision->dropped), "passed_over", passed_over);
+    if (decision->choice) json_object_update_new(object, choice_json(decision));
+    return object;
 }

@@ -5,15 +5,12 @@
 
 #include <jansson.h>
 
-/* Adds the choice, what ties with it, how it compares, and which locks were passed over. */
+/* Returns words such as "Choice: mcs". */
+const char *decision_headline(const struct choose_decision *decision);
+/* Adds the choice, its rivals, how it compares, and which locks were passed over. */
 void add_decision(struct document *document, const struct choose_decision *decision);
 /* Adds the finalists, and the heat map as a table. `all_locks` adds those that left in the
  * heats. */
 void add_decision_tables(struct document *document, const struct choose_decision *decision,
                          bool all_locks);
 json_t *decision_json(const struct choose_decision *decision);
-
-/* Returns a lock's worst shortfall in one condition, as a factor from 1 up, or NaN if it did not
- * run there. */
-double shortfall_in_condition(const struct choose_decision *decision, const struct competitor *lock,
-                              size_t condition);

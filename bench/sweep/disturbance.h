@@ -10,6 +10,11 @@ struct machine_activity {
     struct cpu_times times;
 };
 
+/* This sums up the latest trials on one number of CPUs. Older ones count for less. */
+struct recent_losses {
+    double cpus, wall_ns, others_ns, stolen_ns;
+};
+
 struct disturbance {
     struct machine_activity before, after;
     double cpus;           /* The trial could use this many CPUs. */
@@ -20,5 +25,5 @@ struct disturbance {
 };
 
 struct machine_activity read_activity(const struct machine *machine, struct cpu_list cpus);
-/* Returns a set of the notes busy, steal, throttled and drift. */
-unsigned disturbance_notes(const struct disturbance *disturbance);
+/* Returns a set of the notes busy, steal, throttled and drift, and adds the trial to `recent`. */
+unsigned disturbance_notes(const struct disturbance *disturbance, struct recent_losses *recent);

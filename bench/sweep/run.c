@@ -60,7 +60,7 @@ bool run_trial(struct run *run, struct planned_trial planned, struct row *row,
     *row = run_row(run, &planned.cell->row);
     row->at[C_REP].number = planned.rep;
     if (run->source.run) return run->source.run(run->source.context, planned.cell, row, error);
-    if (!trial_run(planned.cell, &run->machine, row, error)) return false;
+    if (!trial_run(planned.cell, &run->machine, &run->recent_losses, row, error)) return false;
     if (row_status(row) != STATUS_OK) return true;
     if (row_notes(row) & 1U << NOTE_DRIFT)
         run->trials_off_speed++;

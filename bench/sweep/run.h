@@ -1,8 +1,8 @@
 /* A run is the trials of one command. This is what all of its rows share: the machine, the seed,
  * the calibration, and where the trials come from. */
 #pragma once
+#include "sweep/disturbance.h"
 #include "sweep/plan.h"
-#include "system/machine.h"
 
 /* A source gives a cell its row without a real trial. It works as trial_run does. */
 struct trial_source {
@@ -16,6 +16,7 @@ struct run {
     struct trial_source source; /* All zero means real trials on this machine. */
     /* This many of the latest trials in succession had the note `drift`. */
     unsigned trials_off_speed;
+    struct recent_losses recent_losses;
 };
 
 /* Describes the machine, and chooses the run's id and seed. */

@@ -3,7 +3,6 @@
 
 #include "contenders/plugin.h"
 #include "record/notes.h"
-#include "sweep/disturbance.h"
 #include "sweep/measures.h"
 #include "sweep/windows.h"
 #include "system/child.h"
@@ -91,8 +90,8 @@ static bool judge(struct trial_process *process, const struct child_end *end, st
     return !row_has(row, C_STATUS);
 }
 
-static bool measure(struct trial_process *process, const struct machine *machine, struct row *row,
-                    struct error *error) {
+static bool measure(struct trial_process *process, const struct machine *machine,
+                    struct recent_losses *recent, struct row *row, struct error *error) {
     const struct cell *cell = process->cell;
     struct cpu_list cpus = cpus_in_use(cell);
     struct disturbance disturbance = {.before = read_activity(machine, cpus),
@@ -111,7 +110,7 @@ static bool measure(struct trial_process *process, const struct machine *machine
     if (end.suspended || !judge(process, &end, row)) return true;
     if (cell->workload->find_open_waits) cell->workload->find_open_waits(&process->trial);
     disturbance.speed_ratio = work_spot_check() / row->at[C_WORK_STEP].number;
-    unsigned set = measures_fill(process, row) | disturbance_notes(&disturbance);
+    unsigned set = measures_fill(process, row) | disturbance_notes(&disturbance, recent);
     if (!process->trial.drained) set |= 1U << NOTE_UNCHECKED;
     row->at[C_STATUS].text = status_names[STATUS_OK];
     row->at[C_NOTES].text = notes_text(set);
@@ -119,8 +118,8 @@ static bool measure(struct trial_process *process, const struct machine *machine
 }
 
 /* A trial that was suspended leaves the status empty, and is run again. */
-bool trial_run(const struct cell *cell, const struct machine *machine, struct row *row,
-               struct error *error) {
+bool trial_run(const struct cell *cell, const struct machine *machine, struct recent_losses *recent,
+               struct row *row, struct error *error) {
     bool ok = true;
     while (ok && !row_has(row, C_STATUS)) {
         struct trial_process *process = shared_alloc(sizeof *process);
@@ -128,7 +127,7 @@ bool trial_run(const struct cell *cell, const struct machine *machine, struct ro
         if (!trial_prepare(process, cell, row, &unsupported))
             row_fail(row, STATUS_UNSUPPORTED, text("%s", unsupported.text));
         else
-            ok = measure(process, machine, row, error);
+            ok = measure(process, machine, recent, row, error);
         trial_free(&process->trial);
         shared_free(process, sizeof *process);
     }

@@ -14,7 +14,8 @@ GROSS=(--threads=1 --threshold=50% --duration=25ms --long=50ms)
     [[ $(fields a.csv rep | uniq -c | awk '$1 != 2') == '' ]]
     [[ $(fields a.csv gate_side | sed -n '1~2p' | sort -u | wc -l) == 2 ]]
     exits 1 lockbench gate --from=a.csv
-    [[ $verdict == "$output"* ]]
+    says 'Verdict: regressed'
+    [[ ${verdict%$'\n\nResults: '*} == "$output" ]]
     lockbench report a.csv --format=json | jq -e '.verdict == "regressed" and .cells[0].ratio_high < 1'
     [[ $(lockbench report a.csv --format=junit | xmllint --xpath 'count(//failure)' -) == 1 ]]
     lockbench report a.csv --format=markdown | grep -q '| regressed |'

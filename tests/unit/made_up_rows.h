@@ -37,3 +37,16 @@ static inline void set_for_lock(struct group rows, const char *lock, enum column
 static inline double normal_noise(uint64_t *random) {
     return sqrt(-2 * log(1 - random_unit(random))) * cos(2 * M_PI * random_unit(random));
 }
+
+/* A trial in one of two conditions, whose rate, CPU time and longest wait all have this noise. */
+static inline struct row *add_trial(struct group *rows, const char *lock, unsigned threads,
+                                    double rate, double noise) {
+    static uint64_t random; /* Each file of tests has a stream of its own. */
+    struct row *row = add_row(rows, lock, rate * exp(noise * normal_noise(&random)), 1);
+    row->at[C_THREADS].number = threads;
+    row->at[C_CONDITION].text = threads > 4 ? "oversubscribed" : "within the CPUs";
+    row->at[C_CPU_PER_OP].number = 1000 * exp(noise * normal_noise(&random));
+    row->at[C_WAIT_MAX].number = 1e6 * exp(noise * normal_noise(&random));
+    row->at[C_WINDOW].number = row->at[C_WAIT_WINDOW].number = 20e6;
+    return row;
+}

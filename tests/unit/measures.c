@@ -111,7 +111,27 @@ static unsigned notes_for(double others_ns, double stolen_ns, uint64_t throttled
         .runnable = 4,
         .trial_cpu_ns = 1600000000,
         .speed_ratio = speed};
-    return disturbance_notes(&disturbance);
+    return disturbance_notes(&disturbance, &(struct recent_losses){0});
+}
+
+/* Counts the trials of 12 ms, in 100, that are called busy. The kernel counts in ticks of 10 ms. */
+static int busy_short_trials(double other_cpus) {
+    struct recent_losses recent = {0};
+    struct disturbance trial = {.cpus = 2, .runnable = 2, .speed_ratio = 1};
+    int busy = 0;
+    for (int i = 1; i <= 100; i++) {
+        trial.before = trial.after;
+        trial.after.time_ns += 12000000;
+        trial.after.times.busy_ns = 10e6 * floor(i * 12e6 * (1.3 + other_cpus) / 10e6);
+        trial.trial_cpu_ns = (uint64_t)(1.3 * 12e6);
+        busy += disturbance_notes(&trial, &recent) == 1U << NOTE_BUSY;
+    }
+    return busy;
+}
+
+static void load_is_noticed_even_when_each_trial_is_about_a_tick_long(void **state) {
+    assert_int_equal(busy_short_trials(0.05), 0);
+    assert_in_range(busy_short_trials(0.67), 80, 100);
 }
 
 static void each_disturbance_has_its_note(void **state) {
@@ -127,6 +147,7 @@ SUITE(cmocka_unit_test(operations_that_were_never_begun_are_open_waits),
       cmocka_unit_test(arrivals_are_poisson_and_come_in_bursts),
       cmocka_unit_test(neighbours_progress_is_a_share_of_what_they_do_alone),
       cmocka_unit_test(each_disturbance_has_its_note),
+      cmocka_unit_test(load_is_noticed_even_when_each_trial_is_about_a_tick_long),
       cmocka_unit_test(an_open_wait_is_a_lower_bound_for_its_own_role_only),
       cmocka_unit_test(rates_come_from_the_difference_of_snapshots_over_measured_time),
       cmocka_unit_test(a_wait_still_open_counts_from_the_start_of_the_window));

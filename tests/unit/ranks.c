@@ -166,8 +166,7 @@ static void any_sweep_with_a_sound_lock_gets_advice_and_never_an_unsound_one(voi
         assert_string_equal(choice->tied.at[0], choice->best.row->at[C_LOCK].text);
         for (size_t n = 0; n < rows.count; n++) {
             const char *label = rows.at[n]->at[C_LOCK].text;
-            bool named =
-                words_have(choice->tied, label) || words_have(choice->undecided, label);
+            bool named = words_have(choice->tied, label) || words_have(choice->undecided, label);
             assert_false(named &&
                          (row_has(rows.at[n], C_HAZARD) || row_status(rows.at[n]) != STATUS_OK));
         }
@@ -185,7 +184,8 @@ static void a_window_too_short_for_every_thread_shows_no_starvation(void **state
 }
 
 SUITE(cmocka_unit_test(equal_locks_get_different_ranks_at_most_at_the_stated_rate),
-      cmocka_unit_test(a_lock_that_really_leads_is_set_apart), cmocka_unit_test(noise_is_not_a_tie), cmocka_unit_test(only_a_tie_shares_a_rank),
+      cmocka_unit_test(a_lock_that_really_leads_is_set_apart), cmocka_unit_test(noise_is_not_a_tie),
+      cmocka_unit_test(only_a_tie_shares_a_rank),
       cmocka_unit_test(a_lock_with_a_hazard_is_neither_ranked_nor_advised),
       cmocka_unit_test(each_goal_has_its_own_winner),
       cmocka_unit_test(any_sweep_with_a_sound_lock_gets_advice_and_never_an_unsound_one),

@@ -33,12 +33,9 @@ static const struct competitor *lock_in_place(const struct choose_decision *deci
 static const char *lock_name(const struct choose_decision *decision, size_t place) {
     const char *label = lock_in_place(decision, place)->row->at[C_LOCK].text;
     if (place >= decision->finalists.count) return text("%s *", label);
-    if (!words_have(decision->tied, label)) return label;
-    return text("%s (%s)", label, place ? "tied" : "choice");
-}
-
-static const char *condition_name(const struct choose_decision *decision, size_t condition) {
-    return decision->course.conditions.at[condition].at[0]->at[C_CONDITION].text;
+    if (words_have(decision->tied, label)) return text("%s (tied)", label);
+    if (words_have(decision->undecided, label)) return text("%s (undecided)", label);
+    return place == 0 && decision->choice ? text("%s (choice)", label) : label;
 }
 
 static struct captions captions_of(const struct heat_map *map) {
@@ -51,10 +48,9 @@ static struct captions captions_of(const struct heat_map *map) {
         words_add(&sentences, "* Left in the heats, after few trials.");
     if (map->locks.count < locks || map->conditions.count < decision->course.conditions.count)
         words_add(&sentences,
-                  text("Only a part is shown: of all %zu ranked locks in all %s, the choice is %s.",
-                       locks, text_counted(decision->course.conditions.count, "condition"),
-                       decision->tied.at[0]));
-    struct captions captions = {text("Choice: %s", decision->tied.at[0]), view.summary,
+                  text("Only a part is shown: the verdict is on all %zu ranked locks in all %s.",
+                       locks, text_counted(decision->course.conditions.count, "condition")));
+    struct captions captions = {decision_headline(decision), view.summary,
                                 "Darker is worse, and a blank was not measured.",
                                 .note = words_join(sentences, " ")};
     captions_take_cautions(&captions, &finals);
@@ -67,19 +63,19 @@ static double put_condition_names(struct page *page, const struct heat_map *map,
     bool rotated = cell_width < LONG_WORD_WIDTH * page->font;
     double wrap_at = rotated ? LONG_WORD_WIDTH * page->font : cell_width - 4, height = 0;
     for (size_t i = 0; rotated && i < conditions.count; i++) {
-        const char *name = condition_name(map->decision, conditions.at[i]);
+        const char *name = condition_name(&map->decision->course, conditions.at[i]);
         while ((double)text_wrapped(name, page->font, wrap_at).count * page->line > cell_width - 2)
             wrap_at += page->font;
     }
     for (size_t i = 0; i < conditions.count; i++) {
-        struct words lines =
-            text_wrapped(condition_name(map->decision, conditions.at[i]), page->font, wrap_at);
+        struct words lines = text_wrapped(condition_name(&map->decision->course, conditions.at[i]),
+                                          page->font, wrap_at);
         height = fmax(height, rotated ? widest_pixels(lines, page->font)
                                       : (double)lines.count * page->line);
     }
     for (size_t i = 0; i < conditions.count; i++) {
-        struct words lines =
-            text_wrapped(condition_name(map->decision, conditions.at[i]), page->font, wrap_at);
+        struct words lines = text_wrapped(condition_name(&map->decision->course, conditions.at[i]),
+                                          page->font, wrap_at);
         struct place place = {left + ((double)i + 0.5) * cell_width, page->top + height};
         if (rotated) {
             put_rotated_lines(page, lines, place, "left");
@@ -100,7 +96,7 @@ static void put_text_variables(FILE *out, const struct heat_map *map, struct pla
         letters = fmax(letters, (double)text_width(rows.at[i]));
     }
     for (size_t i = 0; i < conditions.count; i++)
-        words_add(&names, condition_name(map->decision, conditions.at[i]));
+        words_add(&names, condition_name(&map->decision->course, conditions.at[i]));
     put_string_array(out, "ROW_NAME", rows);
     put_string_array(out, "COLUMN_NAME", names);
     fprintf(out, "NAME_LETTERS = %.0f\n", fmin(letters, 200));
@@ -177,7 +173,8 @@ struct figures figures_of_decision(const struct choose_decision *decision,
     struct figures figures = {0};
     struct heat_map map = {decision, request};
     double widest = request->width > 0 ? 0.48 * request->width : 400;
-    size_t count = decision->made ? decision->finalists.count + decision->dropped.count : 0;
+    size_t count =
+        decision_has_finals(decision) ? decision->finalists.count + decision->dropped.count : 0;
     for (size_t place = 0; place < count; place++) {
         if (!plot_shows_lock(request, lock_in_place(decision, place)->row->at[C_LOCK].text))
             continue;

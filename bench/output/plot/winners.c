@@ -42,8 +42,7 @@ static struct words box_lines(const struct page *page, const struct winner_map *
     if (tied.count)
         add_wrapped(&lines, text("tie with %s", words_in_prose(tied, most)), font, width);
     if (choice->undecided.count)
-        add_wrapped(&lines,
-                    text("undecided against %s", words_in_prose(choice->undecided, most)),
+        add_wrapped(&lines, text("undecided against %s", words_in_prose(choice->undecided, most)),
                     font, width);
     if (choice->doubts)
         add_wrapped(&lines, text("distrust: %s", notes_text(choice->doubts)), font, width);
