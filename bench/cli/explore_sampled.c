@@ -40,8 +40,14 @@ static bool run_long(struct explore_run *run, struct task task, struct task_resu
                      bool *passed, struct error *error) {
     bool contends = task.kind == TASK_LONG;
     const char *what = contends ? text_counted(task.threads, "thread") : "65,536 uses";
+    if (task.kind == TASK_CARRIES) what = "carries";
     struct task_result result;
     if (!explore_task(run, task, &result, error)) return false;
+    if (result.not_searched) {
+        words_add(&run->remarks,
+                  text("carries of its counters were not tried, since %s", result.not_searched));
+        return true;
+    }
     if (result.status != STATUS_OK || result.is_out_of_time) *passed = false;
     if (result.is_out_of_time) {
         explore_show_incomplete(run, what, "the budget ended");
@@ -64,6 +70,9 @@ bool explore_sampled(struct explore_run *run, bool *passed, struct error *error)
     }
     if (*passed &&
         !run_long(run, (struct task){TASK_MANY_USES, .threads = 2}, &failure, passed, error))
+        return false;
+    if (*passed &&
+        !run_long(run, (struct task){TASK_CARRIES, .threads = 2}, &failure, passed, error))
         return false;
     show_failure(run, &failure);
     return true;

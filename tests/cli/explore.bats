@@ -40,6 +40,11 @@ own_locks() {
     says 'FAILED +two readers cannot both get inside'
 }
 
+@test "explore jumps to where a count of failed attempts overflows" {
+    exits 1 lockbench explore --locks="$FIXTURES/stranding.c:fault=leaks" --schedule=0 --threads=2
+    says 'carries +FAILED +after 1.07 G failed calls of acquire_until'
+}
+
 @test "a race names the two accesses that lack an order, and a fence in the right place mends it" {
     exits 1 lockbench explore --locks="$BROKEN/relaxed-release.c"
     says 'FAILED +data race on the protected data'
@@ -63,11 +68,11 @@ own_locks() {
 
 @test "a waiter that could enter is a finding, although a release or a timeout would rescue it" {
     lock=$FIXTURES/stranding.c:fault
-    exits 1 lockbench explore --locks="$lock=no-wake/flag-stays/timed-uncounted/backstop"
+    exits 1 lockbench explore --locks="$lock=no-wake,$lock=flag-stays,$lock=timed-uncounted,$lock=backstop"
     says 'stays asleep in acquire_shared, although only readers are inside and no writer waits'
     says "a writer's failed attempt keeps a reader from joining another: livelock"
     (($(grep -c 'FAILED.* until a timeout, although' <<<"$output") == 2))
-    exits 0 lockbench explore --locks="$lock=none/polls" "${BRIEFLY[@]}"
+    exits 0 lockbench explore --locks="$lock=none,$lock=polls" "${BRIEFLY[@]}"
     [[ $output == *fault-polls*'remark: it polls'* && $output != *'it polls'*fault-polls* ]]
 }
 

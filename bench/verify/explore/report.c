@@ -78,7 +78,8 @@ static const char *waiting_in_words(const struct execution_thread *thread) {
     const struct operation *operation = thread->operation;
     if (operation->kind == OP_JOIN)
         return text("waits for thread %u to end", (unsigned)operation->operand);
-    if (operation->kind == OP_WAIT && !operation->pc) return "waits inside for the other reader";
+    if (operation->kind == OP_WAIT && !operation->pc)
+        return "waits for another thread, outside the lock's code";
     if (operation->kind != OP_WAIT && (operation->kind < OP_LOAD || operation->kind > OP_SWAP))
         return "spins";
     const char *verb = thread->state == THREAD_SLEEPS ? "sleeps" : "spins";

@@ -6,6 +6,7 @@ enum task_kind {
     TASK_SHORT,     /* Schedules `first` to `last`, with 2 to 4 threads, or of a program. */
     TASK_LONG,      /* One schedule in which all `threads` contend. */
     TASK_MANY_USES, /* One schedule that takes each way of acquiring past 65,536 uses. */
+    TASK_CARRIES,   /* For each way, one schedule that jumps from carry to carry. */
     TASK_EXHAUSTIVE,
 };
 

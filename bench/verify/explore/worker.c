@@ -6,6 +6,7 @@
 #include "system/clock.h"
 #include "system/random.h"
 #include "system/units.h"
+#include "verify/explore/carry_scenario.h"
 #include "verify/explore/exhaustive.h"
 #include "verify/explore/lock_subject.h"
 #include "verify/explore/names.h"
@@ -25,6 +26,7 @@ static struct search search;
 static struct progress progress;
 static struct words remarks;
 static enum shape shape;
+static struct repeated_use repeated_use;
 static sigjmp_buf on_crash;
 
 #define KEEP(field, string) snprintf(work->field, sizeof work->field, "%s", string)
@@ -130,6 +132,32 @@ static void run_long_schedule(void) {
     if (contends) work->result.steps_per_op = scenario_steps_per_acquisition();
 }
 
+static const char *uses_in_words(void) {
+    return text("%s %s calls of %s", show_measure((double)carry_uses_made(), UNIT_REAL),
+                repeated_use.is_refused ? "failed" : "successful", way_function(repeated_use.way));
+}
+
+static void run_carries(void) {
+    struct repeated_use uses[MOST_REPEATED_USES];
+    struct schedule schedule = {random_stream(work->explorer->seed, 0), POLICY_PRIORITY,
+                                .turn_ends_one_in = 4, .patience = 4};
+    work->result.threads = 2;
+    for (unsigned i = 0, count = carry_uses(&lock, uses); i < count && !execution.ending; i++) {
+        repeated_use = uses[i];
+        sample(carry_subject(&lock, work->explorer->contender->params, repeated_use),
+               MEMORY_UNTRACKED, schedule);
+    }
+}
+
+/* This runs after a crash too, which a jump may have caused. */
+static void excuse_rehearsal(void) {
+    if (work->task.kind != TASK_CARRIES || execution.ending <= ENDING_UNSUPPORTED ||
+        !carry_is_rehearsal())
+        return;
+    KEEP(not_searched, text("its state cannot be moved on to %s", uses_in_words()));
+    execution.ending = ENDING_NONE;
+}
+
 static void search_lock(void) {
     const struct task *task = &work->task;
     enum way ways[WAYS];
@@ -193,6 +221,7 @@ static void keep_lines(char *field, size_t size, struct words lines) {
 static const char *failure_in_words(void) {
     const char *why = report_why();
     if (execution.ending == ENDING_UNSUPPORTED) return why;
+    if (work->task.kind == TASK_CARRIES) return text("after %s: %s", uses_in_words(), why);
     if (failed_after_freeing()) return text("unsafe to free right after an acquire: %s", why);
     if (execution.ending == ENDING_USE_AFTER_FREE) return text("use after free: %s", why);
     if (shape == SHAPE_TWO_LOCKS) return text("with two locks: %s", why);
@@ -230,6 +259,8 @@ static void load_and_run(void) {
         run_short_schedules();
     } else if (work->task.kind == TASK_EXHAUSTIVE) {
         run_search();
+    } else if (work->task.kind == TASK_CARRIES) {
+        run_carries();
     } else {
         run_long_schedule();
     }
@@ -251,5 +282,6 @@ void work_on(void *shared) {
         load_and_run();
     progress_clear(&progress);
     child_set_timeout(60 * SECOND);
+    excuse_rehearsal();
     write_result();
 }
