@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "program/profile_report.h"
 #include "program/profile_run.h"
+#include "record/command.h"
 #include "sweep/run.h"
 #include "system/files.h"
 #include "system/warning.h"
@@ -75,14 +76,24 @@ static void print_report(const struct invocation *invocation, const struct profi
     write_terminal(&document, stderr);
 }
 
+static struct site labels_of(const struct invocation *invocation, const char *run_id) {
+    bool is_whole = invocation->given[O_RECORD_COMMAND];
+    struct site labels = site_empty();
+    labels.at[S_RUN_ID].text = run_id;
+    labels.at[S_COMMAND].text = command_as_recorded(invocation->operands, is_whole);
+    labels.at[S_COMMAND_RECORDED].text = is_whole ? "yes" : "no";
+    return labels;
+}
+
 bool profile_command(struct invocation *invocation, struct error *error) {
     struct run run;
     struct profile_file file = {0};
     struct profile_run profiled;
     if (!run_start(&run, error)) return false;
     const char *run_id = run.common.at[C_RUN_ID].text;
+    struct site labels = labels_of(invocation, run_id);
     if (!open_file(invocation, run_id, &file, error)) return false;
-    if (!profile_run(invocation->operands, run_id, &profiled, error)) {
+    if (!profile_run(invocation->operands, &labels, &profiled, error)) {
         if (file.out != stdout) fclose(file.out);
         if (file.is_new) unlink(file.path);
         return false;

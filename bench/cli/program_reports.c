@@ -21,7 +21,9 @@ static bool read_profile(const struct invocation *invocation, struct profile *pr
                          struct error *error) {
     if (invocation->operands.count > 1)
         return fail(error, "a profile cannot be combined with other files; give it alone");
-    return profile_read(invocation->operands.at[0], profile, error);
+    if (!profile_read(invocation->operands.at[0], profile, error)) return false;
+    if (!invocation->given[O_RECORD_COMMAND]) profile_hide_arguments(profile);
+    return true;
 }
 
 static bool present_profile(const struct invocation *invocation, const struct profile *profile,

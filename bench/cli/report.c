@@ -5,7 +5,7 @@
 
 bool report_command(struct invocation *invocation, struct error *error) {
     if (names_a_profile(invocation)) return report_profile(invocation, error);
-    struct results results = {0};
+    struct results results = {.keeps_arguments = invocation->given[O_RECORD_COMMAND]};
     struct text_buffer buffer;
     struct conclusion conclusion;
     if (!read_files(invocation->operands, &results, error) ||

@@ -48,6 +48,7 @@ enum site_column {
     S_MODULE,
     S_COMMAND,
     S_RUN_ID,
+    S_COMMAND_RECORDED,
     SITE_COLUMNS,
 };
 
@@ -70,6 +71,9 @@ struct profile {
 struct site site_empty(void);
 /* By time lost, and then by acquisitions. */
 void profile_sort(struct profile *profile);
+
+/* Takes the arguments off the command, unless the user wanted them recorded. */
+void profile_hide_arguments(struct profile *profile);
 
 void profile_write(const struct profile *profile, FILE *out);
 /* Whether this is a file that can be read twice and has a profile's header. */

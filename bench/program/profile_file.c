@@ -1,6 +1,7 @@
 /* Writes a profile as CSV, and reads it as lockbench wrote it or as a spreadsheet saved it again.
  */
 #include "program/profile.h"
+#include "record/command.h"
 #include "record/numbers.h"
 #include "record/records.h"
 #include "record/writer.h"
@@ -50,6 +51,7 @@ const struct site_column_info site_columns[SITE_COLUMNS] = {
     [S_MODULE] = {"module", UNIT_TEXT},
     [S_COMMAND] = {"command", UNIT_TEXT},
     [S_RUN_ID] = {"run_id", UNIT_TEXT},
+    [S_COMMAND_RECORDED] = {"command_recorded", UNIT_TEXT},
 };
 
 static bool is_text(enum site_column column) {
@@ -72,6 +74,14 @@ static int worst_first(const void *first, const void *second) {
 
 void profile_sort(struct profile *profile) {
     if (profile->count) qsort(profile->at, profile->count, sizeof *profile->at, worst_first);
+}
+
+void profile_hide_arguments(struct profile *profile) {
+    const char *command = profile->at[0].at[S_COMMAND].text;
+    const char *recorded = profile->at[0].at[S_COMMAND_RECORDED].text;
+    if (recorded && same_name(recorded, "yes")) return;
+    if (command) command = command_without_arguments(command);
+    for (size_t i = 0; i < profile->count; i++) profile->at[i].at[S_COMMAND].text = command;
 }
 
 void profile_write(const struct profile *profile, FILE *out) {

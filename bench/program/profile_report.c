@@ -3,6 +3,7 @@
 
 #include "output/exports.h"
 #include "output/plot/row_chart.h"
+#include "record/command.h"
 
 #include <math.h>
 #include <string.h>
@@ -167,7 +168,7 @@ static void add_next_step(struct document *document, const struct profile *profi
     document_add(document, PARAGRAPH, "To measure the program itself with other locks:");
     document_add(document, COMMAND,
                  text("%s swap --locks=%s -- %s", lockbench, LOCKS_TO_TRY,
-                      worst[S_COMMAND].text ? worst[S_COMMAND].text : "COMMAND"));
+                      command_to_suggest(worst[S_COMMAND].text)));
 }
 
 void add_profile_answer(struct document *document, const struct profile *profile,

@@ -37,15 +37,14 @@ static void tick(void *area) {
     note_living_threads(area);
 }
 
-static struct site totals_of(struct profile_area *area, const struct launch *launch) {
-    struct site totals = site_empty();
+static struct site totals_of(struct profile_area *area, const struct launch *launch,
+                             struct site totals) {
     uint64_t thread_ns = 0;
     for (unsigned slot = 0; slot < slots_used(area); slot++) {
         thread_slot_close(area, &area->thread_slots[slot]);
         thread_ns += area->thread_slots[slot].earlier_ns;
     }
     totals.at[S_FORMAT].number = PROFILE_FORMAT;
-    totals.at[S_COMMAND].text = command_in_words(launch->command);
     totals.at[S_ELAPSED].number = (double)launch->elapsed_ns;
     totals.at[S_CPU_TIME].number = (double)launch->end.cpu_ns;
     totals.at[S_THREAD_TIME].number = (double)thread_ns;
@@ -55,7 +54,7 @@ static struct site totals_of(struct profile_area *area, const struct launch *lau
     return totals;
 }
 
-bool profile_run(struct words command, const char *run_id, struct profile_run *run,
+bool profile_run(struct words command, const struct site *labels, struct profile_run *run,
                  struct error *error) {
     struct shared_file shared;
     *run = (struct profile_run){{command, LAUNCH_IN_FOREGROUND, .tick = tick}};
@@ -71,8 +70,7 @@ bool profile_run(struct words command, const char *run_id, struct profile_run *r
         process_ended(area, run->launch.process, now_ns());
         run->left_running = note_living_threads(area);
         run->processes = area->processes;
-        struct site common = totals_of(area, &run->launch);
-        common.at[S_RUN_ID].text = run_id;
+        struct site common = totals_of(area, &run->launch, *labels);
         run->profile = profile_of_area(area, &common);
     }
     shared_file_close(&shared);

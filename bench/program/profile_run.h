@@ -11,7 +11,8 @@ struct profile_run {
     bool left_running;  /* Some of them were still there when the command ended. */
 };
 
-bool profile_run(struct words command, const char *run_id, struct profile_run *run,
+/* `labels` has the columns that name the run and its command. */
+bool profile_run(struct words command, const struct site *labels, struct profile_run *run,
                  struct error *error);
 
 /* The sites of a finished run, worst first. Each starts as a copy of `common`. */

@@ -1,6 +1,7 @@
 /* Turns the records of a result file into rows, and checks every value against the column table. */
 #include "record/reader.h"
 
+#include "record/command.h"
 #include "record/numbers.h"
 #include "record/records.h"
 #include "record/writer.h"
@@ -23,6 +24,11 @@ struct reader {
     size_t first_row;
     /* These are the first rows of the runs in this file. */
     size_t run_rows[MAX_RUNS], runs;
+    /* A digest is slow on purpose, so each is computed once. */
+    struct {
+        const char *stored, *shown;
+    } commands[MAX_RUNS];
+    size_t command_count;
     struct row empty;
     void *texts; /* This tsearch tree stores each distinct text once. */
 };
@@ -194,6 +200,21 @@ static bool name_run(struct reader *reader, struct row *row, struct error *error
     return true;
 }
 
+static bool hide_arguments(struct reader *reader, struct row *row, struct error *error) {
+    const char *stored = row->at[C_COMMAND].text;
+    if (!stored || reader->results->keeps_arguments || row_says(row, C_COMMAND_RECORDED, "yes"))
+        return true;
+    size_t i = 0;
+    while (i < reader->command_count && strcmp(reader->commands[i].stored, stored) != 0) i++;
+    if (i == MAX_RUNS) return fail(error, "more commands than the limit, %d", MAX_RUNS);
+    if (i == reader->command_count) {
+        reader->commands[reader->command_count++].stored = stored;
+        reader->commands[i].shown = command_without_arguments(stored);
+    }
+    row->at[C_COMMAND].text = reader->commands[i].shown;
+    return true;
+}
+
 /* Without a line end the last field may have lost digits. It is trusted only when it is not ours,
  * or when it is constant within a run and equal to the one above. */
 static bool last_row_is_whole(struct reader *reader, const struct record *record) {
@@ -241,7 +262,9 @@ static bool read_record(const struct record *record, void *context, struct error
     if (results->rows.count == MAX_ROWS)
         return fail(error, "more rows than the limit, %d", MAX_ROWS);
     struct row row = reader->empty;
-    if (!read_fields(reader, record, &row, error) || !name_run(reader, &row, error)) return false;
+    if (!read_fields(reader, record, &row, error) || !name_run(reader, &row, error) ||
+        !hide_arguments(reader, &row, error))
+        return false;
     results_add(results, &row);
     return true;
 }

@@ -14,6 +14,9 @@ struct results {
     struct words paths;
     struct words warnings;
     size_t runs;
+    /* A command loses its arguments as it is read, unless the file says that the user wanted them
+     * recorded, or this is set. */
+    bool keeps_arguments;
     /* This is the offset of the last file's last row if that was dropped, or else 0. */
     size_t dropped_at;
 };

@@ -74,7 +74,7 @@ line_of() {
     site take_mutex '.contended == 1 and .wait_ns >= 2e8 and (.held_by | startswith("100% keep_waiting"))'
     site keep_waiting '.wait_ns == 0 and .hold_p50_ns >= 1.98e8'
     [[ $(fields p.csv kind acquisitions | wc -l) == 2 && $(sed -n 2p p.csv) == '"take_mutex'* ]]
-    [[ ${stderr##*$'\n'} == *" swap --locks="*" -- $PROGRAMS/known keep-waiting" ]]
+    [[ ${stderr##*$'\n'} == *" swap --locks="*" -- $PROGRAMS/known ARGUMENTS..." ]]
 }
 
 @test "a wait that never ends is counted" {

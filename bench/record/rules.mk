@@ -1,0 +1,2 @@
+# The digest of a command's arguments comes from libcrypt.
+LIBRARIES += -lcrypt
