@@ -17,9 +17,22 @@ static const char *demangled(const char *name) {
     return kept;
 }
 
+/* libdw's search ends by asking the servers that this variable names, and has no other switch. */
+static int find_local_debuginfo(Dwfl_Module *module, void **user_data, const char *name,
+                                Dwarf_Addr base, const char *file, const char *link,
+                                GElf_Word checksum, char **found) {
+    static const char variable[] = "DEBUGINFOD_URLS";
+    const char *servers = getenv(variable);
+    if (servers) servers = text("%s", servers);
+    unsetenv(variable);
+    int fd =
+        dwfl_standard_find_debuginfo(module, user_data, name, base, file, link, checksum, found);
+    if (servers) setenv(variable, servers, 1);
+    return fd;
+}
+
 bool symbols_open(const char *path, struct symbols *symbols, struct error *error) {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo};
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debuginfo};
     *symbols = (struct symbols){dwfl_begin(&callbacks)};
     if (symbols->session)
         symbols->module = dwfl_report_elf(symbols->session, path, path, -1, 0, true);
@@ -77,30 +90,61 @@ static struct source_place caller_of(Dwarf_Die *unit, Dwarf_Die *inlined) {
     return (struct source_place){NULL, file ? text("%s", file) : NULL, (unsigned)line};
 }
 
-/* The scopes of an address lead out to where an inlined function was defined. Those of its
- * innermost scope lead out through the functions that it was inlined into. */
-static int enclosing_scopes(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes) {
-    Dwarf_Die *lexical = NULL;
-    int count = dwarf_getscopes(unit, address, &lexical);
-    if (count > 0) count = dwarf_getscopes_die(&lexical[0], scopes);
-    free(lexical);
-    return count;
+/* After -gsplit-dwarf, the unit keeps only its lines, and its functions are in a file beside it. */
+static Dwarf_Die unit_with_functions(Dwarf_Die *unit) {
+    uint8_t type = 0;
+    Dwarf_Die split = {0};
+    dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    return type == DW_UT_skeleton && split.addr ? split : *unit;
+}
+
+/* The outermost comes first. */
+struct scopes {
+    ARRAY_OF(Dwarf_Die);
+};
+
+/* A function may be described inside a namespace, a class or another function, whose own addresses
+ * do not include it. */
+static bool may_describe_functions(Dwarf_Die *scope) {
+    int tag = dwarf_tag(scope);
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_class_type ||
+           tag == DW_TAG_structure_type || tag == DW_TAG_union_type || tag == DW_TAG_subprogram ||
+           tag == DW_TAG_lexical_block;
+}
+
+/* Adds the inlined calls below `parent` that hold the address, and says whether any scope does.
+ * dwarf_getscopes misses those in clang's namespaces, and fails after -flto. */
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited
+static bool find_inlined_calls(Dwarf_Die *parent, Dwarf_Addr address, unsigned depth,
+                               struct scopes *calls) {
+    enum { MOST_DEPTH = 500 };
+    Dwarf_Die child;
+    if (depth == MOST_DEPTH) return false;
+    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        bool holds = dwarf_haspc(&child, address) > 0;
+        if (holds && dwarf_tag(&child) == DW_TAG_inlined_subroutine) ARRAY_ADD(calls, child);
+        if (!holds && !may_describe_functions(&child)) continue;
+        if (find_inlined_calls(&child, address, depth + 1, calls) || holds) return true;
+    }
+    return false;
 }
 
 struct source_places symbols_places(const struct symbols *symbols, uint64_t address) {
     struct source_places places = {0};
     struct source_place place = {0};
+    struct scopes calls = {0};
     Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = unit_at(symbols, address, &bias), *scopes = NULL;
-    if (unit) place = line_at(unit, address - bias);
-    int count = unit ? enclosing_scopes(unit, address - bias, &scopes) : 0;
-    for (int i = 0; i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
-        if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine) continue;
-        place.function = function_name(&scopes[i]);
-        ARRAY_ADD(&places, place);
-        place = caller_of(unit, &scopes[i]);
+    Dwarf_Die *unit = unit_at(symbols, address, &bias);
+    if (unit) {
+        Dwarf_Die functions = unit_with_functions(unit);
+        place = line_at(unit, address - bias);
+        find_inlined_calls(&functions, address - bias, 0, &calls);
     }
-    free(scopes);
+    for (size_t i = calls.count; i-- > 0;) {
+        place.function = function_name(&calls.at[i]);
+        ARRAY_ADD(&places, place);
+        place = caller_of(unit, &calls.at[i]);
+    }
     uint64_t offset = 0;
     place.function = symbols_name(symbols, address, &offset);
     ARRAY_ADD(&places, place);
