@@ -7,7 +7,7 @@
 bool compare_command(struct invocation *invocation, struct error *error) {
     struct comparison comparison = {.base_name = invocation->operands.at[0],
                                     .new_name = invocation->operands.at[1]};
-    struct results files[2];
+    struct results files[2] = {0};
     struct group rows[2];
     struct text_buffer buffer;
     double drift = 0.03;
@@ -15,6 +15,7 @@ bool compare_command(struct invocation *invocation, struct error *error) {
         !option_number(invocation, O_DRIFT, (struct range){UNIT_SHARE, 0, 1}, &drift, error))
         return false;
     for (size_t side = 0; side < 2; side++) {
+        files[side].keeps_arguments = invocation->given[O_RECORD_COMMAND];
         if (!read_one_run(invocation->operands.at[side], &files[side], &rows[side], error))
             return false;
         for (size_t i = 0; i < files[side].warnings.count; i++)

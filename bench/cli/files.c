@@ -91,7 +91,6 @@ bool read_files(struct words paths, struct results *results, struct error *error
 
 bool read_one_run(const char *path, struct results *results, struct group *rows,
                   struct error *error) {
-    *results = (struct results){0};
     if (!read_files((struct words){&path, 1}, results, error)) return false;
     *rows = results_group(results);
     if (results->runs != 1)

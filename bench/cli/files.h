@@ -9,7 +9,7 @@ bool output_prepare(struct invocation *invocation, struct error *error);
 
 /* Fails when one of them holds no trial, or is where stdout goes. */
 bool read_files(struct words paths, struct results *results, struct error *error);
-/* Reads the rows of a file that must hold a single run. */
+/* Reads the rows of a file that must hold a single run, into results that are still empty. */
 bool read_one_run(const char *path, struct results *results, struct group *rows,
                   struct error *error);
 

@@ -81,7 +81,7 @@ static bool make_figures(const struct invocation *invocation, struct plot_reques
         return refuse(locks, "a profile", error) &&
                refuse_options_for_program(invocation, "a profile", error) &&
                profile_figures(invocation, request, figures, error);
-    struct results results = {0};
+    struct results results = {.keeps_arguments = invocation->given[O_RECORD_COMMAND]};
     struct conclusion conclusion;
     if (!read_files(invocation->operands, &results, error) ||
         !conclude(invocation, &results, &conclusion, error))

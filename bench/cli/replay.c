@@ -229,7 +229,7 @@ bool replay_command(struct invocation *invocation, struct error *error) {
     const char *path = invocation->operands.at[0];
     struct replay replay = {0};
     struct session *session = &replay.session;
-    struct results original;
+    struct results original = {0};
     struct group rows;
     struct plan plan = {0};
     struct planned_trials trials = {0};

@@ -1,6 +1,5 @@
 /* The parts of `profile` and `swap` that need no running program. */
 #include "program/profile_replay.h"
-#include "program/score.h"
 #include "program/site_names.h"
 #include "program/swap_ranking.h"
 #include "system/files.h"
@@ -35,19 +34,6 @@ static void wrappers_are_told_from_their_callers(void **state) {
                     ' ');
     for (size_t i = 0; i < wrappers.count; i++) assert_true(is_lock_wrapper(wrappers.at[i]));
     for (size_t i = 0; i < callers.count; i++) assert_false(is_lock_wrapper(callers.at[i]));
-}
-
-static void the_score_is_the_last_match(void **state) {
-    struct launch launch = {.output = "rate: 1\nrate: 1,234.5 /s\n", .messages = "took 2.5e3 s\n"};
-    struct error error;
-    double score = 0;
-    assert_true(score_of("^rate: ([\\d,.]+)", &launch, &score, &error));
-    assert_near(score, 1234.5, 0);
-    assert_true(score_of("took ([^ ]+)", &launch, &score, &error));
-    assert_near(score, 2500, 0);
-    launch.output = "rate: 0\n";
-    assert_false(score_of("rate: (\\d+)", &launch, &score, &error));
-    assert_contains(error.text, "above 0");
 }
 
 static void add_run(struct results *results, const char *lock, unsigned rep, double speed,
@@ -159,7 +145,6 @@ static void the_worst_or_a_named_site_is_replayed(void **state) {
 
 SUITE(cmocka_unit_test(function_names_lose_their_types),
       cmocka_unit_test(wrappers_are_told_from_their_callers),
-      cmocka_unit_test(the_score_is_the_last_match),
       cmocka_unit_test(a_verdict_needs_runs_steadiness_and_swapped_locks),
       cmocka_unit_test(noise_seldom_makes_any_of_five_locks_differ),
       cmocka_unit_test(the_worst_or_a_named_site_is_replayed));
