@@ -24,7 +24,7 @@ static void only_the_program_is_named(void **state) {
 }
 
 static void the_digest_tells_commands_apart_and_never_changes(void **state) {
-    assert_string_equal(recorded("pigz|-p|4", false), "pigz []");
+    assert_string_equal(recorded("pigz|-p|4", false), "pigz [arguments ac5e6]");
     assert_string_not_equal(recorded("pigz|-p 4", false), recorded("pigz|-p|4", false));
     const char *one = text("tool|%09000d", 1), *other = text("tool|%09000d", 2);
     assert_string_not_equal(recorded(one, false), recorded(other, false));
