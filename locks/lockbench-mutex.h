@@ -19,7 +19,8 @@
  *
  * Exclusion rests on `held` alone. An unlock reads `waiters` and then clears `held` with a plain
  * store, which saves an atomic instruction but can miss a request for a wake-up that arrives
- * between the two. A thread that waits for an unlock therefore always sleeps with a timeout. */
+ * between the two. While threads sleep, one of them therefore always looks at the mutex within
+ * 2 ms: the one that has reserved it, one whose turn is near, or the one that keeps watch. */
 #ifndef LOCKBENCH_MUTEX_H
 #define LOCKBENCH_MUTEX_H
 
@@ -41,7 +42,7 @@ int clock_gettime(int clock, struct timespec *time);
 #endif
 
 struct lb_mutex {
-    uint32_t waiters; /* The futex: three flags, and above them the number of sleepers. */
+    uint32_t waiters; /* The futex: four flags, and above them the number of sleepers. */
     uint16_t uses;    /* A hint: a hash of the last holder, above a byte that counts the uses. */
     uint8_t turn;     /* A hint: the tick at which a thread last slept or was due to yield. */
     uint8_t held;
@@ -52,7 +53,8 @@ enum {
     LB_MUTEX_WAKE_ = 1,     /* The next unlock wakes the thread that reserved, or else a sleeper. */
     LB_MUTEX_RESERVED_ = 2, /* Only the thread that set this flag may keep the mutex. */
     LB_MUTEX_IN_LINE_ = 4,  /* Starving threads may be asleep until the reservation ends. */
-    LB_MUTEX_SLEEPER_ = 8,  /* One thread in steps 2 to 4. */
+    LB_MUTEX_WATCHED_ = 8,  /* One of the threads whose turns are far off keeps watch. */
+    LB_MUTEX_SLEEPER_ = 16, /* One thread in steps 2 to 4. */
 };
 
 enum {
@@ -65,7 +67,7 @@ enum {
     LB_MUTEX_TURN_NS_ = 150000,     /* A change of turn costs a few percent of this. */
     LB_MUTEX_OVERDUE_NS_ = 250000,  /* A turn this long suggests that the next thread has no CPU. */
     LB_MUTEX_STARVING_NS_ = 200000, /* A thread starves after this long for each sleeper. */
-    LB_MUTEX_RECHECK_NS_ = 1000000, /* The first timeout in step 4, which doubles up to 1 s. */
+    LB_MUTEX_RECHECK_NS_ = 1000000, /* The timeout in step 4, and that of a watch. */
     LB_MUTEX_TICK_NS_ = 16384,      /* The unit of `turn`. */
     /* One unlock in so many looks for an overdue turn. It is odd, so that of two threads that
      * alternate, both get to look. */
@@ -247,13 +249,13 @@ static inline bool lb_mutex_spin_(struct lb_mutex *mutex, uint64_t deadline_ns, 
     return false;
 }
 
-/* The pause lets an unlock that has just missed the request finish. Returns whether it slept. */
-static inline bool lb_mutex_await_unlock_(struct lb_mutex *mutex, uint32_t group, uint64_t end_ns) {
+/* The pause lets an unlock that has just missed the request finish. */
+static inline void lb_mutex_await_unlock_(struct lb_mutex *mutex, uint32_t group, uint64_t end_ns) {
     uint32_t waiters = lb_mutex_set_(mutex, LB_MUTEX_WAKE_) | LB_MUTEX_WAKE_;
     lb_mutex_pause_until_(lb_mutex_now_ns() + LB_MUTEX_LOOK_NS_);
     bool reserved_by_other = group != LB_MUTEX_RESERVED_ && waiters & LB_MUTEX_RESERVED_;
-    if (!LB_MUTEX_READ_(mutex->held) && !reserved_by_other) return false;
-    return lb_mutex_sleep_(&mutex->waiters, waiters, group, end_ns);
+    if (LB_MUTEX_READ_(mutex->held) || reserved_by_other)
+        lb_mutex_sleep_(&mutex->waiters, waiters, group, end_ns);
 }
 
 /* Starving threads line up for the reservation as for Drepper's three-state futex mutex. */
@@ -274,17 +276,14 @@ static inline bool lb_mutex_claim_(struct lb_mutex *mutex, uint64_t spin_ns, boo
                                    uint64_t deadline_ns) {
     if (!lb_mutex_reserve_(mutex, starving, deadline_ns)) return false;
     uint64_t now_ns = lb_mutex_now_ns(), spin_end_ns = now_ns + spin_ns;
-    uint64_t timeout_ns = LB_MUTEX_RECHECK_NS_;
     bool taken;
     for (;;) {
         taken =
             !LB_MUTEX_READ_(mutex->held) && !__atomic_exchange_n(&mutex->held, 1, __ATOMIC_ACQUIRE);
         if (taken || now_ns >= deadline_ns || (now_ns >= spin_end_ns && !starving)) break;
-        if (now_ns >= spin_end_ns) {
-            uint64_t end_ns = lb_mutex_after_(timeout_ns, deadline_ns);
-            bool slept = lb_mutex_await_unlock_(mutex, LB_MUTEX_RESERVED_, end_ns);
-            if (slept && timeout_ns < LB_MUTEX_SECOND_NS_) timeout_ns *= 2;
-        }
+        if (now_ns >= spin_end_ns)
+            lb_mutex_await_unlock_(mutex, LB_MUTEX_RESERVED_,
+                                   lb_mutex_after_(LB_MUTEX_RECHECK_NS_, deadline_ns));
         now_ns = lb_mutex_pause_until_(now_ns);
     }
     if (taken) lb_mutex_note_use_(mutex);
@@ -302,6 +301,30 @@ static inline bool lb_mutex_has_room_(struct lb_mutex *mutex) {
            !lb_mutex_was_retaken_(seen, LB_MUTEX_READ_(mutex->uses));
 }
 
+/* Step 2, for a turn that is far off. The mutex may fall idle long before it, so one such thread
+ * keeps watch. It gives the watch up shortly before its turn, which lets a new sleeper take over at
+ * no cost. A thread that leaves while nobody watches wakes another to do so. */
+static inline void lb_mutex_sleep_long_(struct lb_mutex *mutex, bool busy, uint64_t end_ns) {
+    uint32_t *word = &mutex->waiters;
+    bool watches = false;
+    for (uint64_t now_ns = lb_mutex_now_ns(); now_ns < end_ns; now_ns = lb_mutex_now_ns()) {
+        bool is_far = end_ns - now_ns > LB_MUTEX_RECHECK_NS_;
+        if (watches && !is_far) lb_mutex_clear_(mutex, LB_MUTEX_WATCHED_);
+        uint32_t flags = (is_far ? LB_MUTEX_WATCHED_ : 0U) | (busy ? 0U : LB_MUTEX_WAKE_);
+        uint32_t waiters = lb_mutex_set_(mutex, flags);
+        watches = is_far && (watches || !(waiters & LB_MUTEX_WATCHED_));
+        if (!busy && !(waiters & LB_MUTEX_RESERVED_) && !LB_MUTEX_READ_(mutex->held)) break;
+        uint64_t look_ns = watches ? now_ns + LB_MUTEX_RECHECK_NS_ : end_ns;
+        if (!lb_mutex_sleep_(word, waiters | flags, LB_MUTEX_SLEEPER_ | LB_MUTEX_WATCHED_, look_ns))
+            continue;
+        bool woken_by_unlock =
+            lb_mutex_now_ns() < look_ns && LB_MUTEX_READ_(*word) & LB_MUTEX_WATCHED_;
+        if (woken_by_unlock || lb_mutex_has_room_(mutex)) break;
+    }
+    if (watches) lb_mutex_clear_(mutex, LB_MUTEX_WATCHED_);
+    if (!(LB_MUTEX_READ_(*word) & LB_MUTEX_WATCHED_)) lb_mutex_wake_one_(word, LB_MUTEX_WATCHED_);
+}
+
 /* Steps 2 to 4. `wake_next` tells whether the next sleeper need not wait for its turn. */
 static inline bool lb_mutex_wait_for_turn_(struct lb_mutex *mutex, uint64_t sleepers, bool busy,
                                            uint64_t deadline_ns, bool *wake_next) {
@@ -309,7 +332,9 @@ static inline bool lb_mutex_wait_for_turn_(struct lb_mutex *mutex, uint64_t slee
     uint64_t end_ns = lb_mutex_after_(sleepers * LB_MUTEX_TURN_NS_, starving_ns);
     for (int failed_claims = 0;; end_ns = starving_ns) {
         uint16_t seen = LB_MUTEX_READ_(mutex->uses);
-        if (busy) {
+        if (end_ns > lb_mutex_now_ns() + (uint64_t)2 * LB_MUTEX_RECHECK_NS_) {
+            lb_mutex_sleep_long_(mutex, busy, end_ns);
+        } else if (busy) {
             uint32_t *word = &mutex->waiters;
             while (!lb_mutex_sleep_(word, LB_MUTEX_READ_(*word), LB_MUTEX_SLEEPER_, end_ns))
                 continue;

@@ -16,3 +16,9 @@ load ../fixtures/program/build
         ./program
     done
 }
+
+@test "a free mutex is taken within milliseconds, after a missed wake-up and in a crowd of sleepers" {
+    only_unsanitized
+    cc -O2 -I"$ROOT/locks" "$ROOT/tests/fixtures/mutex-idle.c" -o program
+    ./program
+}
