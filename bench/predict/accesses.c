@@ -202,7 +202,7 @@ bool access_try(struct timed_thread *thread, const struct timed_access *access) 
     return try_one_line(thread, access);
 }
 
-void access_changed(struct timed_thread *thread, uintptr_t address, size_t size) {
+void access_changed(struct timed_thread *thread, uintptr_t address, size_t size, int64_t time) {
     for (uintptr_t at = address - address % LINE_BYTES; at < address + size; at += LINE_BYTES) {
         struct cache_line *line = line_at(thread, at);
         /* Local variables are part of a thread's fingerprint, so a spin loop may set them. */
@@ -211,6 +211,6 @@ void access_changed(struct timed_thread *thread, uintptr_t address, size_t size)
         line->changes++;
         line->changed_by = thread;
         spin_forget(&thread->spin);
-        spin_wake(line, thread->clock);
+        spin_wake(line, time);
     }
 }

@@ -31,5 +31,5 @@ struct timed_access {
 
 /* An access of several lines fetches them together. */
 bool access_try(struct timed_thread *thread, const struct timed_access *access);
-/* Call this after an access that changed the value. */
-void access_changed(struct timed_thread *thread, uintptr_t address, size_t size);
+/* Call this after an access that changed the value at `time`. */
+void access_changed(struct timed_thread *thread, uintptr_t address, size_t size, int64_t time);

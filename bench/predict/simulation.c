@@ -127,7 +127,9 @@ static void simulate_in_child(void *argument) {
 static void take_row(const struct simulated_trial *shared, const struct child_end *end,
                      struct row *row) {
     if (end->timed_out) {
-        row_fail(row, STATUS_STALLED, "a simulated thread ran on without touching shared memory");
+        row_fail(row, STATUS_UNSUPPORTED,
+                 "a thread ran on for too long without touching shared memory, so the simulator "
+                 "gave up");
     } else if (!end->returned) {
         row_fail(row, STATUS_CRASHED, text("%s in the simulation", child_end_in_words(end)));
     } else if (shared->status != STATUS_OK) {

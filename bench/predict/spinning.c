@@ -31,7 +31,8 @@ static void watch(struct spin *spin, struct cache_line *line, bool writes) {
         spin->lines[spin->line_count++] = (struct watched_line){line, line->changes, writes};
 }
 
-static void mark_watcher(const struct timed_thread *thread, bool watches) {
+static void mark_watcher(struct timed_thread *thread, bool watches) {
+    thread->spin.is_aside = watches;
     uint64_t bit = UINT64_C(1) << thread->index % 64;
     for (unsigned i = 0; i < thread->spin.line_count; i++) {
         uint64_t *word = &thread->spin.lines[i].line->watchers[thread->index / 64];
@@ -71,6 +72,7 @@ static void start_here(struct timed_thread *thread, uintptr_t pc) {
 bool spin_set_aside(struct timed_thread *thread, uintptr_t pc, struct cache_line *line,
                     bool writes) {
     struct spin *spin = &thread->spin;
+    if (spin->runs_in_full) return false;
     bool is_about_to_lose_line = line->is_due && writes;
     if (spin->pc == pc && spin->fingerprints < MOST_FINGERPRINTS && !is_about_to_lose_line &&
         has_come_round(thread)) {
@@ -107,5 +109,13 @@ void spin_wake(struct cache_line *line, int64_t time) {
                 &timeline.threads[64 * word + (unsigned)__builtin_ctzll(bits)];
             if (!all_unchanged(thread)) bring_back(thread, time);
         }
+    }
+}
+
+void spin_run_all_in_full(int64_t time) {
+    for (unsigned i = 0; i < timeline.thread_count; i++) {
+        struct timed_thread *thread = &timeline.threads[i];
+        thread->spin.runs_in_full = true;
+        if (thread->spin.is_aside) bring_back(thread, time);
     }
 }

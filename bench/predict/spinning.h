@@ -21,7 +21,9 @@ struct spin {
     } lines[MOST_WATCHED_LINES];
     unsigned line_count;
 
-    int64_t period; /* One iteration takes this long, while the thread is set aside. */
+    bool is_aside;
+    bool runs_in_full; /* It is never set aside. */
+    int64_t period;    /* One iteration takes this long, while the thread is set aside. */
 };
 
 /* Call this when the thread does something that a spinning one does not. */
@@ -38,3 +40,5 @@ bool spin_set_aside(struct timed_thread *thread, uintptr_t pc, struct cache_line
 
 /* Lets those threads go on that spin on the line, and to which it is no longer what it was. */
 void spin_wake(struct cache_line *line, int64_t time);
+/* Lets every spinning thread go on, and sets none aside from now on. */
+void spin_run_all_in_full(int64_t time);

@@ -53,10 +53,16 @@ static void step(const struct timed_thread *thread) {
     fiber_step(thread->index);
 }
 
-/* The step runs the thread on to its next operation, so a change must be known before it. */
-static bool changes_memory(const struct operation *operation) {
+/* The lock's own next instruction makes such a write, so only memory can tell what it wrote. */
+static bool hides_its_value(const struct operation *operation) {
+    return operation->kind != OP_READ && operation->kind != OP_LOAD &&
+           operation->kind != OP_WRITE && operation->origin >= ORIGIN_PLAIN &&
+           operation->size <= sizeof(memory_value);
+}
+
+static bool will_change_memory(const struct operation *operation) {
     if (operation->kind == OP_READ || operation->kind == OP_LOAD) return false;
-    if (operation->kind == OP_WRITE) return true;
+    if (operation->kind == OP_WRITE || operation->size > sizeof(memory_value)) return true;
     memory_value old = memory_read(operation->address, operation->size);
     if (operation->kind == OP_SWAP) return old == operation->expected && old != operation->operand;
     if (operation->kind == OP_STORE || operation->update == UPDATE_EXCHANGE)
@@ -66,11 +72,32 @@ static bool changes_memory(const struct operation *operation) {
     return operation->update == UPDATE_NAND || operation->operand != 0;
 }
 
-static bool try_access(struct timed_thread *thread, const struct operation *operation) {
-    struct timed_access access = {access_kind_of(operation), (uintptr_t)operation->address,
-                                  operation->size, operation->pc, operation->pc != 0};
-    if (!access_try(thread, &access)) return false;
-    if (changes_memory(operation)) access_changed(thread, access.address, access.size);
+/* The step runs the thread on to its next operation, which replaces this one. */
+static void step_over_hidden_write(struct timed_thread *thread, const struct operation *write) {
+    const void *address = write->address;
+    size_t size = write->size;
+    int64_t time = thread->clock;
+    memory_value old = memory_read(address, size);
+    step(thread);
+    if (memory_read(address, size) != old) access_changed(thread, (uintptr_t)address, size, time);
+}
+
+/* Carries the operation out and steps the thread, or returns false if the thread must stop. */
+static bool try_step(struct timed_thread *thread, struct operation *operation) {
+    if (touches_memory(operation)) {
+        struct timed_access access = {access_kind_of(operation), (uintptr_t)operation->address,
+                                      operation->size, operation->pc, operation->pc != 0};
+        if (!access_try(thread, &access)) return false;
+        if (hides_its_value(operation)) {
+            step_over_hidden_write(thread, operation);
+            return true;
+        }
+        if (will_change_memory(operation))
+            access_changed(thread, access.address, access.size, thread->clock);
+    } else if (!try_call(thread, operation)) {
+        return false;
+    }
+    step(thread);
     return true;
 }
 
@@ -85,13 +112,10 @@ static void extend_timeout(void) {
 const struct operation *step_until(int64_t end) {
     for (struct timed_thread *thread = timeline_next(end); thread; thread = timeline_next(end)) {
         struct operation *operation = fiber_operation(thread->index);
-        extend_timeout();
         while (operation->kind != OP_END) {
             if (operation->kind == OP_FAIL || operation->kind == OP_UNSUPPORTED) return operation;
-            bool happened = touches_memory(operation) ? try_access(thread, operation)
-                                                      : try_call(thread, operation);
-            if (!happened) break;
-            step(thread);
+            extend_timeout();
+            if (!try_step(thread, operation)) break;
         }
     }
     return NULL;

@@ -115,8 +115,27 @@ static void leave_waits_open(struct trial_process *process) {
     }
 }
 
+static bool is_second_look_over(struct amount part) {
+    return part.ops > 0 || part.steps >= MOST_STEPS;
+}
+
+/* That a thread only spins is inferred from its registers and from the memory that it reads. Its
+ * loop may depend on more, such as the C library's own state, so it is run before it is blamed. */
+static enum status judge_standstill(struct error *error) {
+    uint64_t ops = workload.ops;
+    unsigned finished = workload.finished;
+    spin_run_all_in_full(state.now);
+    run_part(is_second_look_over);
+    if (workload.ops > ops || workload.finished > finished || state.failure) {
+        fail(error, "a waiting loop ends for a reason that the simulator cannot see");
+        return STATUS_UNSUPPORTED;
+    }
+    fail(error, "%u of %u simulated threads wait for something that can never happen",
+         timeline.thread_count - finished, timeline.thread_count);
+    return STATUS_STALLED;
+}
+
 static enum status find_status(struct error *error) {
-    unsigned stuck = timeline.thread_count - workload.finished;
     if (state.failure) {
         fail(error, "%s", state.failure->message);
         return state.failure->kind == OP_FAIL ? STATUS_CRASHED : STATUS_UNSUPPORTED;
@@ -125,11 +144,8 @@ static enum status find_status(struct error *error) {
         fail(error, "%s", workload.violation);
         return STATUS_VIOLATION;
     }
-    if (stuck > 0 && timeline_is_still()) {
-        fail(error, "%u of %u simulated threads wait for something that can never happen", stuck,
-             timeline.thread_count);
-        return STATUS_STALLED;
-    }
+    if (workload.finished < timeline.thread_count && timeline_is_still())
+        return judge_standstill(error);
     return STATUS_OK;
 }
 
