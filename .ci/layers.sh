@@ -10,6 +10,7 @@ layers=(
     'analysis workloads'
     'contenders output'
     'sweep simulator'
+    'sampling'
     'verify program predict'
     'cli'
 )

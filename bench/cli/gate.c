@@ -1,12 +1,13 @@
 /* `lockbench gate` makes a plan from its options, has it sampled, and gives the verdict. */
 #include "cli/files.h"
-#include "cli/gate_sampling.h"
 #include "cli/present.h"
 #include "cli/print_plan.h"
 #include "cli/request.h"
 #include "cli/simulate.h"
 #include "contenders/compiler.h"
 #include "record/roles.h"
+#include "sampling/gate_pairs.h"
+#include "sweep/conditions.h"
 #include "system/warning.h"
 
 #include <math.h>
@@ -74,16 +75,15 @@ static bool read_rules(const struct invocation *invocation, struct gate_rules *r
     return true;
 }
 
-static bool read_limits(struct gate *gate, const struct invocation *invocation,
-                        struct error *error) {
+static bool read_limits(struct gate *gate, const struct session *session, struct error *error) {
+    const struct invocation *invocation = session->invocation;
     const char *long_window = invocation->given[O_LONG];
     double per_cell_ns =
         invocation->given[O_CONDITIONS] ? BUDGET_PER_CONDITION_NS : BUDGET_PER_CELL_NS;
-    bool no_long_trials =
-        gate->session.run.source.run || (long_window && strcmp(long_window, "0") == 0);
-    if (gate->session.run.source.run) per_cell_ns = SIMULATED_BUDGET_PER_CELL_NS;
+    bool no_long_trials = session->run.source.run || (long_window && strcmp(long_window, "0") == 0);
+    if (session->run.source.run) per_cell_ns = SIMULATED_BUDGET_PER_CELL_NS;
     gate->budget_ns = per_cell_ns * (double)gate->rules.cells;
-    gate->most_pairs = gate->session.run.source.run ? SIMULATED_PAIRS : MAX_PAIRS;
+    gate->most_pairs = session->run.source.run ? SIMULATED_PAIRS : MAX_PAIRS;
     gate->long_window_ns = no_long_trials ? 0 : NAN;
     if (!no_long_trials && !option_number(invocation, O_LONG, (struct range){UNIT_TIME, 0, 6e11},
                                           &gate->long_window_ns, error))
@@ -96,12 +96,13 @@ static bool read_limits(struct gate *gate, const struct invocation *invocation,
                          &gate->most_pairs, error);
 }
 
-static bool plan_gate(struct gate *gate, const struct invocation *invocation, struct error *error) {
+static bool plan_gate(struct gate *gate, struct session *session, struct error *error) {
+    const struct invocation *invocation = session->invocation;
     struct request request;
     struct gate_rules *rules = &gate->rules;
     if (invocation->operands.count != 2) return fail(error, "usage: lockbench gate BASE NEW");
     if (!read_rules(invocation, rules, error) ||
-        !request_parse(invocation, gate->session.run.machine.cpus, &request, error) ||
+        !request_parse(invocation, session->run.machine.cpus, &request, error) ||
         !add_side(invocation, invocation->operands.at[0], &request, error) ||
         !add_side(invocation, invocation->operands.at[1], &request, error) ||
         !check_cflags_used(invocation, request.contenders, error))
@@ -110,20 +111,21 @@ static bool plan_gate(struct gate *gate, const struct invocation *invocation, st
     request.times_waits = rules->metric == NO_COLUMN || column_is_wait(rules->metric);
     request.least_window_ns = request.times_waits ? WAIT_WINDOW_NS : WINDOW_NS;
     if (invocation->given[O_CONDITIONS]) {
-        if (!request_conditions(invocation, &request, &gate->plan, error)) return false;
-    } else if (!session_plan(&gate->session, &request, &gate->plan, error)) {
+        if (!plan_conditions(&request, &gate->plan, error)) return false;
+    } else if (!session_plan(session, &request, &gate->plan, error)) {
         return false;
     }
     for (size_t i = 0; i < gate->plan.count; i++)
         gate->plan.cells[i].row.at[C_GATE_SIDE].text = columns[C_GATE_SIDE].choices[i % 2];
     rules->cells = gate->plan.count / 2;
-    union value *common = gate->session.run.common.at;
+    union value *common = session->run.common.at;
     common[C_PLAN_CELLS].number = (double)gate->plan.count;
     common[C_PLAN_HASH].text = plan_hash(gate->plan);
     common[C_GATE_METRIC].text =
         rules->metric == NO_COLUMN ? ALL_METRICS : columns[rules->metric].name;
     common[C_GATE_THRESHOLD].number = rules->threshold;
-    return read_limits(gate, invocation, error);
+    gate->random = (uint64_t)common[C_SEED].number;
+    return read_limits(gate, session, error);
 }
 
 static bool verdict_from_file(struct invocation *invocation, struct error *error) {
@@ -142,17 +144,20 @@ static bool verdict_from_file(struct invocation *invocation, struct error *error
 
 bool gate_command(struct invocation *invocation, struct error *error) {
     if (invocation->given[O_FROM]) return verdict_from_file(invocation, error);
-    struct gate gate = {0};
+    struct session session;
+    struct gate gate = {&session.runner};
     bool dry = invocation->given[O_DRY_RUN];
-    if (!session_start(&gate.session, invocation, error) || !plan_gate(&gate, invocation, error) ||
-        (!dry && !session_open(&gate.session, NULL, error)))
+    if (!session_start(&session, invocation, error) || !plan_gate(&gate, &session, error) ||
+        (!dry && !session_open(&session, NULL, error)))
         return false;
-    print_plan(&gate.session, gate.plan,
+    print_plan(&session, gate.plan,
                text("%spairs of trials until each setting is decided: at most %s",
                     gate.rules.has_long_trials ? "a long trial of each side, then " : "",
                     show_duration(gate.budget_ns)));
     if (dry) return true;
-    if (!gate.session.run.source.run) run_calibrate(&gate.session.run);
-    return gate_sample(&gate, error) && simulate_print_traffic(&gate.session, gate.plan, error) &&
-           present_new_results(&gate.session.file, &invocation->exit_code, error);
+    if (!session.run.source.run) run_calibrate(&session.run);
+    session_allow(&session, gate.budget_ns);
+    return session_end(&session, gate_sample(&gate, error)) &&
+           simulate_print_traffic(&session, gate.plan, error) &&
+           present_new_results(&session.file, &invocation->exit_code, error);
 }

@@ -7,7 +7,6 @@
 #include "program/profile_replay.h"
 #include "record/roles.h"
 #include "stats/sample.h"
-#include "sweep/conditions.h"
 #include "system/memory.h"
 
 #include <ctype.h>
@@ -79,8 +78,8 @@ static bool parse_words(enum column column, const char *spelling, struct values 
 }
 
 /* Roles and lists of CPUs have commas of their own, so they cannot be swept. */
-bool setting_parse(enum column column, const char *spelling, unsigned cpus, struct values *values,
-                   struct error *error) {
+static bool setting_parse(enum column column, const char *spelling, unsigned cpus,
+                          struct values *values, struct error *error) {
     *values = (struct values){0};
     if (!column_is_text(column))
         return parse_list(spelling, columns[column].range, columns[column].per_cpu ? cpus : 0,
@@ -137,6 +136,7 @@ static bool parse_setting(const struct invocation *invocation, enum column colum
     const char *given = given_setting(invocation, column), *spelling = given;
     struct values *values = &request->settings[column];
     unsigned cpus = (unsigned)request->cpus.count;
+    request->given[column] = given;
     if (given && !setting && !columns[column].every_workload)
         return fail(error, "--%s does not apply to the %s workload", columns[column].flag,
                     request->workload->name);
@@ -195,6 +195,7 @@ static bool apply_profile(const struct invocation *invocation, struct request *r
     if (!profile) return true;
     if (!workload_setting(request->workload, C_PROFILE_HASH))
         return fail(error, "--profile does not apply to the %s workload", request->workload->name);
+    request->given[C_CS] = request->given[C_THINK] = true;
     take_from_profile(invocation, request, C_PROFILE_HASH, (union value){.text = profile->hash});
     take_from_profile(invocation, request, C_LENGTHS, (union value){.text = "profile"});
     take_from_profile(invocation, request, C_CS,
@@ -206,15 +207,6 @@ static bool apply_profile(const struct invocation *invocation, struct request *r
     take_from_profile(invocation, request, C_LOCK_COUNT,
                       (union value){fmin(MOST_LOCKS, round(profile->lock_count))});
     return true;
-}
-
-bool request_conditions(const struct invocation *invocation, const struct request *request,
-                        struct plan *plan, struct error *error) {
-    bool given[COLUMNS] = {false};
-    for (enum column column = 0; column < FILE_COLUMNS; column++)
-        given[column] = given_setting(invocation, column);
-    if (request->profile) given[C_CS] = given[C_THINK] = true;
-    return plan_conditions(request, given, plan, error);
 }
 
 bool request_parse(const struct invocation *invocation, struct cpu_list cpus,

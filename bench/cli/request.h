@@ -7,14 +7,8 @@
  * first value of each list. */
 bool request_parse(const struct invocation *invocation, struct cpu_list cpus,
                    struct request *request, struct error *error);
-/* Makes the plan for all the conditions, narrowed by the settings that were given. */
-bool request_conditions(const struct invocation *invocation, const struct request *request,
-                        struct plan *plan, struct error *error);
 /* Loads what --profile and --site name. It leaves NULL when they are absent. */
 bool given_profile(const struct invocation *invocation, const struct lock_profile **profile,
-                   struct error *error);
-/* Parses the values of one setting, as its flag takes them. */
-bool setting_parse(enum column column, const char *spelling, unsigned cpus, struct values *values,
                    struct error *error);
 
 bool given_workload(const struct invocation *invocation, const struct workload **workload,

@@ -2,9 +2,13 @@
 #include "cli/present.h"
 #include "cli/print_plan.h"
 #include "cli/request.h"
-#include "cli/resume.h"
 #include "cli/simulate.h"
+#include "record/appending.h"
+#include "sampling/resume.h"
 #include "sweep/windows.h"
+#include "system/warning.h"
+
+#include <string.h>
 
 static const double LONG_PLAN_NS = 200e9;
 
@@ -44,6 +48,30 @@ static bool make_plan(struct session *session, struct plan *plan, struct error *
                 passes * (double)plan->count, MAX_TRIALS);
 }
 
+/* A file that is absent, or has no rows yet, is simply begun. */
+static bool resume(struct session *session, struct error *error) {
+    const char *const *options = session->invocation->given, *path = options[O_OUTPUT];
+    struct result_file *file = &session->file;
+    struct file_end end = {0};
+    struct keys given = {.count = 0};
+    if (options[O_SEED]) given.at[given.count++] = C_SEED;
+    if (options[O_REPS]) given.at[given.count++] = C_PLAN_PASSES;
+    if (!path) path = newest_file_with_plan(session->run.common.at[C_PLAN_HASH].text);
+    if (!path)
+        return fail(error, "--resume: no file in results/ has this plan; give the original flags, "
+                           "and name the file with --output");
+    if (strcmp(path, "-") == 0) return fail(error, "--resume needs a file, not stdout");
+    if (!session_open(session, path, error)) return false;
+    if (!file->writer.regular)
+        return fail(error, "--resume needs a regular file, and %s is none", path);
+    if (!results_read_for_appending(&file->results, path, &end, error)) return false;
+    if (file->results.rows.count == 0)
+        warn_user("%s holds no trial yet, so the sweep starts afresh", text_printable(path));
+    else if (!run_take_over(&session->run, &file->results, given, error))
+        return fail_in(error, "cannot resume %s", path);
+    return writer_prepare_for_rows(&file->writer, end, error);
+}
+
 bool run_command(struct invocation *invocation, struct error *error) {
     struct session session;
     struct plan plan = {0};
@@ -51,16 +79,18 @@ bool run_command(struct invocation *invocation, struct error *error) {
     if (!session_start(&session, invocation, error) || !make_plan(&session, &plan, error))
         return false;
     if (invocation->given[O_RESUME]) {
-        if (!session_resume(&session, error)) return false;
+        if (!resume(&session, error)) return false;
     } else if (!dry && !session_open(&session, NULL, error)) {
         return false;
     }
     unsigned passes = (unsigned)session.run.common.at[C_PLAN_PASSES].number;
-    struct planned_trials trials = trials_left(
-        &session, plan_trials(plan, passes, (uint32_t)session.run.common.at[C_SEED].number));
+    struct planned_trials trials = sweep_trials(plan, passes, session.file.results.rows);
     print_plan(&session, plan, duration_in_words(trials, passes, plan.count));
     if (dry) return true;
     if (!row_has(&session.run.common, C_WORK_STEP)) run_calibrate(&session.run);
-    return session_run(&session, trials, error) && simulate_print_traffic(&session, plan, error) &&
+    session_expect(&session, trials);
+    uint32_t seed = (uint32_t)session.run.common.at[C_SEED].number;
+    return session_end(&session, run_sweep(&session.runner, trials, seed, error)) &&
+           simulate_print_traffic(&session, plan, error) &&
            present_new_results(&session.file, &invocation->exit_code, error);
 }

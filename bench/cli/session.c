@@ -3,11 +3,47 @@
 
 #include "cli/simulate.h"
 #include "sweep/windows.h"
+#include "system/clock.h"
 #include "system/warning.h"
+
+static void mention_failure(struct session *session, const struct row *row) {
+    const char *what = text("%s: %s", row->at[C_LOCK].text, row->at[C_STATUS].text);
+    if (words_have(session->reported, what)) return;
+    words_add(&session->reported, what);
+    progress_clear(&session->progress);
+    warn_user("%s at %s: %s", what, text_counted((size_t)row->at[C_THREADS].number, "thread"),
+              row_show(row, C_NOTES));
+}
+
+static bool record_trial(void *context, struct planned_trial planned, const struct row **stored,
+                         struct error *error) {
+    struct session *session = context;
+    struct row row;
+    if (!run_trial(&session->run, planned, &row, error) ||
+        !result_file_add(&session->file, row, error))
+        return false;
+    *stored = result_file_last(&session->file);
+    if (status_is_failure(row_status(&row))) mention_failure(session, &row);
+    session->trials_done++;
+    session->expected_done_ns += planned.cell->expected_ns;
+    session_show_progress(session);
+    return true;
+}
+
+static bool keep_row(void *context, const struct row *row, struct error *error) {
+    struct session *session = context;
+    return result_file_add(&session->file, run_row(&session->run, row), error);
+}
+
+static double spent_ns(void *context) {
+    const struct session *session = context;
+    return (double)(now_ns() - session->start_ns);
+}
 
 bool session_start(struct session *session, const struct invocation *invocation,
                    struct error *error) {
-    *session = (struct session){.invocation = invocation};
+    *session = (struct session){invocation, .runner = {session, record_trial, keep_row, spent_ns},
+                                .start_ns = now_ns()};
     if (!run_start(&session->run, error)) return false;
     bool dry = invocation->given[O_DRY_RUN];
     bool uses_topology =
@@ -35,37 +71,25 @@ bool session_open(struct session *session, const char *path, struct error *error
                             session->run.common.at[C_RUN_ID].text, error);
 }
 
-static void mention_failure(struct session *session, const struct row *row) {
-    const char *what = text("%s: %s", row->at[C_LOCK].text, row->at[C_STATUS].text);
-    if (words_have(session->reported, what)) return;
-    words_add(&session->reported, what);
-    progress_clear(&session->progress);
-    warn_user("%s at %s: %s", what, text_counted((size_t)row->at[C_THREADS].number, "thread"),
-              row_show(row, C_NOTES));
-}
-
-bool session_trial(struct session *session, struct planned_trial planned, struct error *error) {
-    struct row row;
-    if (!run_trial(&session->run, planned, &row, error) ||
-        !result_file_add(&session->file, row, error)) {
-        progress_clear(&session->progress);
-        return false;
-    }
-    if (status_is_failure(row_status(&row))) mention_failure(session, &row);
-    return true;
-}
-
-bool session_run(struct session *session, struct planned_trials trials, struct error *error) {
-    double done_ns = 0;
+void session_expect(struct session *session, struct planned_trials trials) {
+    session->trials_expected = trials.count;
     session->progress = progress_start(trials_expected_ns(trials), false);
-    for (size_t i = 0; i < trials.count; i++) {
-        char status[64];
-        run_recalibrate_if_needed(&session->run, i > 0 && trials.at[i].rep != trials.at[i - 1].rep);
-        if (!session_trial(session, trials.at[i], error)) return false;
-        snprintf(status, sizeof status, "%zu of %zu trials", i + 1, trials.count);
-        done_ns += trials.at[i].cell->expected_ns;
-        progress_show(&session->progress, done_ns, status);
-    }
+}
+
+void session_allow(struct session *session, double budget_ns) {
+    session->progress = progress_start(budget_ns, true);
+}
+
+void session_show_progress(struct session *session) {
+    char count[64];
+    snprintf(count, sizeof count, "%zu of %zu trials", session->trials_done,
+             session->trials_expected);
+    progress_show(&session->progress,
+                  session->progress.is_budget ? spent_ns(session) : session->expected_done_ns,
+                  session->runner.doing ? session->runner.doing : count);
+}
+
+bool session_end(struct session *session, bool ok) {
     progress_clear(&session->progress);
-    return true;
+    return ok;
 }

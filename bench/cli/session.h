@@ -3,13 +3,18 @@
 #pragma once
 #include "cli/result_file.h"
 #include "output/progress.h"
+#include "sampling/passes.h"
 #include "sweep/run.h"
 
 struct session {
     const struct invocation *invocation;
     struct run run;
     struct result_file file;
+    struct runner runner;
     struct progress progress;
+    uint64_t start_ns;
+    size_t trials_expected, trials_done;
+    double expected_done_ns;
     struct words reported; /* These failures were already mentioned. */
 };
 
@@ -21,7 +26,9 @@ bool session_plan(struct session *session, struct request *request, struct plan 
                   struct error *error);
 /* Opens the result file; see result_file_open. */
 bool session_open(struct session *session, const char *path, struct error *error);
-/* Runs one trial, and adds its row to the file. */
-bool session_trial(struct session *session, struct planned_trial planned, struct error *error);
-/* Runs them all, with progress. */
-bool session_run(struct session *session, struct planned_trials trials, struct error *error);
+/* One of these comes before the runner's first trial, and session_end after its last. */
+void session_expect(struct session *session, struct planned_trials trials);
+void session_allow(struct session *session, double budget_ns);
+void session_show_progress(struct session *session);
+/* Takes what running the trials returned, and returns it again. */
+bool session_end(struct session *session, bool ok);

@@ -29,7 +29,6 @@ static const double STALL_NS = 300e3, WORK_PER_STALL_NS = 100e3, BURST_NS = 100e
 
 struct planner {
     const struct request *user;
-    const bool *given;
     double cpus; /* Every placement offers at least this many. */
     struct cells {
         ARRAY_OF(struct cell);
@@ -52,7 +51,7 @@ static void set_number(struct request *request, enum column column, double numbe
 
 static void set_default(const struct planner *planner, struct request *request, enum column column,
                         double number) {
-    if (!planner->given[column])
+    if (!planner->user->given[column])
         set_number(request, column, fmin(number, columns[column].range.max));
 }
 
@@ -72,7 +71,7 @@ static void set_distinguishing_settings(const struct planner *planner, enum colu
     }
     if (distinguished_by == C_RATE) {
         bool has_ideal = op_ns > 20;
-        if (!planner->given[C_RATE])
+        if (!planner->user->given[C_RATE])
             set_number(request, has_ideal ? C_LOAD : C_RATE, has_ideal ? LIGHT_LOAD : 1e6);
         set_default(planner, request, C_BURST, fmax(4, round(BURST_NS / op_ns)));
     } else {
@@ -91,7 +90,7 @@ static const char *name_for_threads(const struct row *row) {
 /* A condition's name includes its section length, and every other setting of which the user gave
  * several values. */
 static const char *name_of(const struct planner *planner, const char *name, const struct row *row) {
-    if (condition_is_plain(row) && planner->given[C_THREADS]) name = name_for_threads(row);
+    if (condition_is_plain(row) && planner->user->given[C_THREADS]) name = name_for_threads(row);
     name = text("%s, %s", name, row_show(row, C_CS));
     for (enum column column = 0; column < FILE_COLUMNS; column++)
         if (column != C_CS && planner->user->settings[column].count > 1 && row_has(row, column))
@@ -127,7 +126,7 @@ static bool add_condition(struct planner *planner, const struct condition *condi
 /* With the user's own thread counts, the first three conditions are one and the same. */
 static bool applies(const struct planner *planner, const struct condition *condition) {
     if (condition->distinguished_by != NO_COLUMN || condition == conditions) return true;
-    if (planner->given[C_THREADS]) return false;
+    if (planner->user->given[C_THREADS]) return false;
     return condition->threads_per_cpu > 1 || planner->cpus > 1;
 }
 
@@ -144,22 +143,21 @@ static bool count_cpus(const struct request *request, double *cpus, struct error
     return true;
 }
 
-bool plan_conditions(const struct request *request, const bool given[COLUMNS], struct plan *plan,
-                     struct error *error) {
+bool plan_conditions(const struct request *request, struct plan *plan, struct error *error) {
     if (!workload_setting(request->workload, C_RATE))
         return fail(error, "the conditions belong to the mutex workload, not to %s",
                     request->workload->name);
-    if (given[C_ROLES])
+    if (request->given[C_ROLES])
         return fail(error, "--roles fixes what each thread does, so it cannot go with the "
                            "conditions; use --reads");
     struct request user = *request;
-    struct planner planner = {&user, given};
+    struct planner planner = {&user};
     if (!count_cpus(request, &planner.cpus, error)) return false;
-    if (!given[C_CS]) {
+    if (!user.given[C_CS]) {
         set_number(&user, C_CS, SHORT_CS_NS);
         values_add(&user.settings[C_CS], (union value){LONG_CS_NS});
     }
-    if (!given[C_THREADS]) set_number(&user, C_THREADS, 1);
+    if (!user.given[C_THREADS]) set_number(&user, C_THREADS, 1);
     for (size_t i = 0; i < user.settings[C_CS].count; i++)
         for (const struct condition *condition = conditions; condition < conditions + CONDITIONS;
              condition++)

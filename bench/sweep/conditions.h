@@ -4,11 +4,10 @@
 #pragma once
 #include "sweep/plan.h"
 
-/* `given` says which of the request's settings are the user's. Those replace the conditions' own:
+/* The user's settings replace the conditions' own:
  * neighbours, a stall or a rate in the one condition that has them, and the others in all. The
  * contenders of one condition are next to each other in the plan. */
-bool plan_conditions(const struct request *request, const bool given[COLUMNS], struct plan *plan,
-                     struct error *error);
+bool plan_conditions(const struct request *request, struct plan *plan, struct error *error);
 
 /* Says whether the threads simply run flat out, with no neighbours, stalls or arrivals. */
 bool condition_is_plain(const struct row *cell);

@@ -116,22 +116,3 @@ const char *plan_hash(struct plan plan) {
     }
     return text("fnv-%016" PRIx64, sum);
 }
-
-void planned_trials_add(struct planned_trials *trials, struct planned_trial planned) {
-    ARRAY_ADD(trials, planned);
-}
-
-struct planned_trials plan_trials(struct plan plan, unsigned passes, uint32_t seed) {
-    struct planned_trials trials = {pool_alloc(plan.count * passes, sizeof(struct planned_trial)),
-                                    plan.count * passes};
-    for (unsigned pass = 0; pass < passes; pass++) {
-        struct planned_trial *order = trials.at + pass * plan.count;
-        uint64_t random = random_stream(seed, pass);
-        for (uint32_t i = 0; i < plan.count; i++) {
-            uint32_t other = random_below(&random, i + 1);
-            order[i] = order[other];
-            order[other] = (struct planned_trial){&plan.cells[i], pass + 1};
-        }
-    }
-    return trials;
-}

@@ -29,6 +29,7 @@ struct request {
     const struct workload *workload;
     struct contenders contenders;
     struct values settings[COLUMNS];
+    bool given[COLUMNS]; /* These settings are the user's, and no defaults. */
     const struct lock_profile *profile;
     struct cpu_list cpus;
     /* With NaN, a cell gets the least window, or more where it needs that. */
@@ -40,6 +41,8 @@ struct request {
 struct planned_trial {
     const struct cell *cell;
     unsigned rep;
+    struct group *rows; /* Its row is added to these, unless this is NULL. */
+    bool starts_pass;
 };
 
 struct planned_trials {
@@ -56,7 +59,3 @@ bool cell_complete(struct cell *cell, struct cpu_list cpus, struct error *error)
 void cell_set_windows(struct cell *cell, double window_ns, double wait_window_ns);
 /* Plans with equal settings and contenders have the same hash. */
 const char *plan_hash(struct plan plan);
-
-/* Lists the trials pass after pass, each pass in its own random order. */
-struct planned_trials plan_trials(struct plan plan, unsigned passes, uint32_t seed);
-void planned_trials_add(struct planned_trials *trials, struct planned_trial planned);

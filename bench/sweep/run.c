@@ -40,11 +40,16 @@ void run_calibrate(struct run *run) {
     run->common.at[C_WORK_STEP].number = work_calibrate();
     run->common.at[C_PAUSE].number = pause_calibrate();
     run->trials_off_speed = 0;
+    run->calibrated_ns = now_ns();
     row_round_as_stored(&run->common);
 }
 
-void run_recalibrate_if_needed(struct run *run, bool between_passes) {
-    if (run->trials_off_speed >= (between_passes ? 2 : 8)) run_calibrate(run);
+/* The latest trials may show that the CPU's speed has moved. Between two passes that takes less
+ * evidence than within one, whose trials should all do the same work. */
+static void recalibrate_if_needed(struct run *run, bool starts_pass) {
+    if (run->trials_off_speed >= (starts_pass ? 2 : 8) &&
+        now_ns() - run->calibrated_ns > SECOND / 2)
+        run_calibrate(run);
 }
 
 struct row run_row(const struct run *run, const struct row *row) {
@@ -57,6 +62,7 @@ struct row run_row(const struct run *run, const struct row *row) {
 
 bool run_trial(struct run *run, struct planned_trial planned, struct row *row,
                struct error *error) {
+    recalibrate_if_needed(run, planned.starts_pass);
     *row = run_row(run, &planned.cell->row);
     row->at[C_REP].number = planned.rep;
     if (run->source.run) return run->source.run(run->source.context, planned.cell, row, error);

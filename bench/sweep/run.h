@@ -16,6 +16,7 @@ struct run {
     struct trial_source source; /* All zero means real trials on this machine. */
     /* This many of the latest trials in succession had the note `drift`. */
     unsigned trials_off_speed;
+    uint64_t calibrated_ns;
     struct recent_losses recent_losses;
 };
 
@@ -23,9 +24,6 @@ struct run {
 bool run_start(struct run *run, struct error *error);
 /* Measures the speed of work and of the spin hint. Real trials need this first. */
 void run_calibrate(struct run *run);
-/* Calibrates again if the latest trials show that the CPU's speed has moved. Between two passes
- * that takes less evidence than within one, whose trials should all do the same work. */
-void run_recalibrate_if_needed(struct run *run, bool between_passes);
 
 /* Completes the row with the run's columns. */
 struct row run_row(const struct run *run, const struct row *row);

@@ -1,4 +1,4 @@
-/* Runs every suite of unit tests. */
+/* Runs every suite of unit tests, or the tests whose names match a pattern such as '*race*'. */
 #include "system/memory.h"
 #include "unit.h"
 
@@ -24,7 +24,8 @@ void check_contains(const char *string, const char *part, const char *file, int 
     _fail(file, line);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     setlocale(LC_CTYPE, "C.UTF-8");
     int failures = _cmocka_run_group_tests("unit", all, count, NULL, NULL);
     pool_free_all();

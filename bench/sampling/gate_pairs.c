@@ -1,12 +1,10 @@
 /* Chooses which pair of trials a gate runs next, and when it stops. */
-#include "cli/gate_sampling.h"
+#include "sampling/gate_pairs.h"
 
 #include "analysis/summary.h"
 #include "sweep/conditions.h"
 #include "sweep/windows.h"
-#include "system/clock.h"
 #include "system/memory.h"
-#include "system/random.h"
 
 #include <math.h>
 
@@ -42,8 +40,7 @@ static struct sampled_cell start_cell(const struct gate *gate, const struct cell
 /* Only the kind of pair that was just looked at may be declared done, because the false-alarm rate
  * allows for a fixed number of looks at each kind. */
 static void look_at(const struct gate *gate, struct sampled_cell *cell, bool at_long_pairs) {
-    struct gate_cell judged =
-        judge_gate_cell(cell->rows, gate->session.file.results.rows, gate->rules);
+    struct gate_cell judged = judge_gate_cell(cell->rows, gate->rows, gate->rules);
     bool failed = row_status(cell_worst(cell->rows)) != STATUS_OK;
     if (at_long_pairs || failed) cell->needs_long_pairs = judged.needs_long_pairs;
     if (!at_long_pairs || failed) cell->needs_short_pairs = judged.needs_short_pairs;
@@ -52,19 +49,17 @@ static void look_at(const struct gate *gate, struct sampled_cell *cell, bool at_
 
 /* A long pair comes first, to find a hang early. Any further ones wait for the first look at the
  * short pairs, which may make them needless. */
-static bool run_pair(struct gate *gate, struct sampled_cell *cell, uint64_t *random,
-                     struct error *error) {
+static bool run_pair(struct gate *gate, struct sampled_cell *cell, struct error *error) {
     bool is_long = cell->needs_long_pairs && (cell->long_pairs == 0 || !cell->needs_short_pairs ||
                                               cell->short_pairs >= FIRST_LOOK);
     const struct cell *sides = is_long ? cell->long_sides : cell->sides;
-    unsigned number = cell->short_pairs + cell->long_pairs + 1, first = random_below(random, 2);
-    run_recalibrate_if_needed(&gate->session.run, false);
-    for (unsigned i = 0; i < 2; i++) {
-        if (!session_trial(&gate->session, (struct planned_trial){&sides[(first + i) % 2], number},
-                           error))
-            return false;
-        group_add(&cell->rows, result_file_last(&gate->session.file));
-    }
+    unsigned number = cell->short_pairs + cell->long_pairs + 1;
+    struct planned_trial pair[] = {{sides, number, &cell->rows}, {sides + 1, number, &cell->rows}};
+    if (!run_shuffled(gate->runner, (struct planned_trials){pair, 2}, &gate->random, INFINITY,
+                      error))
+        return false;
+    for (size_t i = cell->rows.count - 2; i < cell->rows.count; i++)
+        group_add(&gate->rows, cell->rows.at[i]);
     if (is_long)
         cell->long_pairs++;
     else
@@ -88,18 +83,14 @@ static bool is_open(const struct sampled_cell *cell) {
 bool gate_sample(struct gate *gate, struct error *error) {
     size_t count = gate->rules.cells, open = count;
     struct sampled_cell *cells = pool_alloc(count, sizeof *cells);
-    uint64_t random = (uint64_t)gate->session.run.common.at[C_SEED].number, start = now_ns();
     for (size_t i = 0; i < count; i++) cells[i] = start_cell(gate, &gate->plan.cells[2 * i]);
-    gate->session.progress = progress_start(gate->budget_ns, true);
-    double spent = 0;
+    double start = runner_spent_ns(gate->runner), spent = 0;
     for (size_t i = 0; open > 0 && spent < gate->budget_ns; i = (i + 1) % count) {
         if (!is_open(&cells[i])) continue;
-        if (!run_pair(gate, &cells[i], &random, error)) return false;
+        gate->runner->doing = text("%zu of %zu settings decided", count - open, count);
+        if (!run_pair(gate, &cells[i], error)) return false;
         if (!is_open(&cells[i])) open--;
-        spent = (double)(now_ns() - start);
-        progress_show(&gate->session.progress, spent,
-                      text("%zu of %zu settings decided", count - open, count));
+        spent = runner_spent_ns(gate->runner) - start;
     }
-    progress_clear(&gate->session.progress);
     return true;
 }

@@ -1,0 +1,31 @@
+/* Runs trials pass by pass. Everything in this folder decides which trial runs next, and gets its
+ * trials and its clock from a runner, which in a test may make both up. */
+#pragma once
+#include "sweep/plan.h"
+
+struct runner {
+    void *context;
+    /* Runs the trial and keeps its row. `row` receives that as a reader will find it. */
+    bool (*run_trial)(void *context, struct planned_trial planned, const struct row **row,
+                      struct error *error);
+    /* Keeps a row for which no trial ran. */
+    bool (*keep_row)(void *context, const struct row *row, struct error *error);
+    double (*spent_ns)(void *context);
+    const char *doing; /* The progress line shows this, or for NULL a count of the trials. */
+};
+
+static inline double runner_spent_ns(const struct runner *runner) {
+    return runner->spent_ns(runner->context);
+}
+
+/* No trial starts after `deadline_ns` has been spent. */
+bool run_in_order(struct runner *runner, struct planned_trials trials, double deadline_ns,
+                  struct error *error);
+/* Shuffles the trials first, so that no contender always follows the same one. */
+bool run_shuffled(struct runner *runner, struct planned_trials trials, uint64_t *random,
+                  double deadline_ns, struct error *error);
+
+/* Lists the trials of a sweep, pass after pass, apart from those that have a row in `done`. */
+struct planned_trials sweep_trials(struct plan plan, unsigned passes, struct group done);
+bool run_sweep(struct runner *runner, struct planned_trials trials, uint32_t seed,
+               struct error *error);

@@ -1,0 +1,31 @@
+/* Runs the race of `choose` within its budget: heats, verification, and finals that measure the
+ * remaining locks afresh. The decision then follows from its rows. */
+#pragma once
+#include "analysis/contest.h"
+#include "sampling/passes.h"
+
+/* The verification should take `share_ns`, and must end within `most_ns`. */
+struct time_to_verify {
+    double share_ns, most_ns;
+};
+
+struct race {
+    struct runner *runner;
+    /* `passed` receives words such as "check and explore". It fails with ERROR_LOCK_FAILED for a
+     * broken lock, and with ERROR_UNSUPPORTED for one that it could not judge. */
+    bool (*verify)(void *context, const struct contender *contender, struct time_to_verify time,
+                   const char **passed, struct error *error);
+    enum goal goal;
+    uint64_t seed;
+    double budget_ns;
+
+    /* race_plan fills in these. The user's contenders come first, and `entered` counts them. The
+     * reference lock is added if it is not among them, and `reference` is its index. */
+    struct contenders contenders;
+    size_t entered, reference;
+    struct plan plan;
+};
+
+bool race_plan(struct race *race, struct request request, struct error *error);
+bool race_has_heats(const struct race *race);
+bool race_run(const struct race *race, struct error *error);
