@@ -80,8 +80,25 @@ static bool start_command(const struct build_dir *build_dir, const char *source,
     return true;
 }
 
-static void add_all(struct words *words, struct words more) {
-    for (size_t i = 0; i < more.count; i++) words_add(words, more.at[i]);
+static bool finish_command(const char *source, struct command *command, struct error *error) {
+    if (!command_run(command, error))
+        return fail_in(error, "%s needs a compiler; install one or set %s", basename(source),
+                       is_cpp_path(source) ? "CXX" : "CC");
+    if (!command->succeeded)
+        return fail(error, "%s does not compile: %s %s", source, command->arguments.at[0],
+                    child_end_in_words(&command->end));
+    return true;
+}
+
+bool build_dir_run(const struct build_dir *build_dir, const char *source, struct words arguments,
+                   const char **messages, struct error *error) {
+    struct command command;
+    *messages = "";
+    if (!start_command(build_dir, source, &command, error)) return false;
+    words_add_all(&command.arguments, arguments);
+    bool ok = finish_command(source, &command, error);
+    if (command.messages) *messages = command.messages;
+    return ok;
 }
 
 static bool run_compiler(const struct build_dir *build_dir, const char *source,
@@ -89,7 +106,7 @@ static bool run_compiler(const struct build_dir *build_dir, const char *source,
                          struct error *error) {
     if (!start_command(build_dir, source, command, error)) return false;
     struct words *words = &command->arguments;
-    add_all(words, words_of(CODE_FLAGS));
+    words_add_all(words, words_of(CODE_FLAGS));
     words_add(words, is_cpp_path(source) ? "-std=gnu++20" : "-D_GNU_SOURCE=");
     words_add(words, text("-I%s", build_dir_path(build_dir, "locks")));
     /* A lock in a checkout of lockbench gets that checkout's parts/, not the built-in copies. */
@@ -97,15 +114,9 @@ static bool run_compiler(const struct build_dir *build_dir, const char *source,
     words_add(words, text("%.*s..", (int)(basename(source) - source), source));
     words_add(words, "-fPIC");
     words_add(words, source);
-    add_all(words, words_of(arguments));
-    add_all(words, flags);
-    if (!command_run(command, error))
-        return fail_in(error, "%s needs a compiler; install one or set %s", basename(source),
-                       is_cpp_path(source) ? "CXX" : "CC");
-    if (!command->succeeded)
-        return fail(error, "%s does not compile: %s %s", source, words->at[0],
-                    child_end_in_words(&command->end));
-    return true;
+    words_add_all(words, words_of(arguments));
+    words_add_all(words, flags);
+    return finish_command(source, command, error);
 }
 
 bool build_dir_compile(const struct build_dir *build_dir, const char *source,
@@ -201,7 +212,7 @@ const char *build_dir_compiler(const struct build_dir *build_dir, const char *so
     if (!command_run(&command, &error)) return NULL;
     struct words parts = {0};
     words_add(&parts, words_split(command.output, '\n').at[0]);
-    add_all(&parts, words_of(CODE_FLAGS));
-    add_all(&parts, build_dir->flags);
+    words_add_all(&parts, words_of(CODE_FLAGS));
+    words_add_all(&parts, build_dir->flags);
     return text_printable(words_join(parts, " "));
 }

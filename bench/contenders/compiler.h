@@ -26,6 +26,10 @@ const char *build_dir_source(const struct build_dir *build_dir, const struct loc
 bool build_dir_compile(const struct build_dir *build_dir, const char *source,
                        const char *const *arguments, const char **messages, struct error *error);
 
+/* Runs the compiler for the language of `source`, with `arguments` alone. */
+bool build_dir_run(const struct build_dir *build_dir, const char *source, struct words arguments,
+                   const char **messages, struct error *error);
+
 /* These are the files that went into a library, apart from those that are built into the
  * program. */
 struct build_inputs {

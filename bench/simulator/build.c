@@ -5,6 +5,7 @@
 #include "contenders/instrument.h"
 #include "simulator/assembly/rewrite.h"
 #include "simulator/calls/calls.h"
+#include "simulator/compile.h"
 #include "simulator/stubs.h"
 #include "system/files.h"
 
@@ -32,41 +33,6 @@ static void sort_flags(struct build *build, struct words flags) {
     }
 }
 
-static void add_flags(struct words *flags, const char *list) {
-    struct words more = words_split(list, ' ');
-    for (size_t i = 0; i < more.count; i++) words_add(flags, more.at[i]);
-}
-
-/* They follow the user's flags, to win over them. A loop whose first round the compiler has copied
- * out would take a search one more round to recognise. */
-static struct words flags_for(const struct build *build, const char *source) {
-    const char *compiler = build_dir_compiler(&build->build_dir, source);
-    struct words flags = build->build_dir.flags;
-    bool for_search = build->use == LIBRARY_FOR_SEARCH;
-    add_flags(&flags, "-S -w -g -fsanitize=thread -fno-lto -ffunction-sections -fdata-sections "
-                      "-fno-optimize-sibling-calls -fno-stack-protector -ftls-model=global-dynamic "
-                      "-fno-builtin-memset -fno-builtin-memcpy -fno-builtin-memmove "
-                      "-DLOCKBENCH_EXPLORE -U__SANITIZE_THREAD__ -U_FORTIFY_SOURCE");
-    /* Without a PLT, the linker rewrites a call to our own __tls_get_addr so that its padding
-     * prefix takes effect. Intel's processors ignore that, but AMD's make a 16-bit call of it. */
-    words_add(&flags, "-fplt");
-    if (build->is_program) words_add(&flags, "-UNDEBUG");
-    if (compiler && strstr(compiler, "clang version")) {
-        add_flags(&flags,
-                  "-mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-read-before-write "
-                  "-mllvm -tsan-instrument-func-entry-exit=0 -gdwarf-aranges");
-        if (for_search) add_flags(&flags, "-fno-unroll-loops -mllvm -rotation-max-header-size=0");
-        return flags;
-    }
-    add_flags(&flags,
-              "--param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0");
-    if (for_search) add_flags(&flags, "-fno-tree-ch -fno-unroll-loops");
-#ifdef __aarch64__
-    words_add(&flags, "-mtls-dialect=trad");
-#endif
-    return flags;
-}
-
 static const char *first_complaint(const char *messages) {
     struct words lines = words_split(messages, '\n');
     for (size_t i = 0; i < lines.count; i++)
@@ -83,21 +49,22 @@ static bool fail_to_build(const struct build *build, const char *messages, struc
                    first_complaint(messages));
 }
 
-static bool compile(struct build *build, const char *source, const char *path,
+/* Each compiler assembles its own output, since another's assembler may not know its directives. */
+static bool compile(struct build *build, const char *source, const char *object,
                     struct error *error) {
-    struct build_dir with_flags = build->build_dir;
-    with_flags.flags = flags_for(build, source);
-    const char *prelude = build_dir_path(&with_flags, "bench/simulator/runtime/prelude.h");
-    const char *arguments[] = {"-include", prelude, "-o", path, NULL}, *messages = NULL;
-    if (!build_dir_compile(&with_flags, source, arguments, &messages, error))
+    const char *path = text("%s.s", object), *messages = NULL;
+    if (!compile_with_hooks(&build->build_dir, source, build->use, path, &messages, error))
         return fail_to_build(build, messages, error);
     struct rewritten rewritten;
-    if (!rewrite_assembly(file_text_or_empty(path), build->use == LIBRARY_FOR_SEARCH, &rewritten,
-                          error))
+    if (!rewrite_assembly(file_text_or_empty(path), build->use != LIBRARY_AS_TIMED, &rewritten,
+                          error) ||
+        !file_write(path, rewritten.assembly, strlen(rewritten.assembly), error))
         return false;
     build->library->has_assembly |= rewritten.has_unknown_order;
     stubs_find_stand_ins(rewritten.assembly, &build->library->stand_ins);
-    return file_write(path, rewritten.assembly, strlen(rewritten.assembly), error);
+    struct words arguments = words_of((const char *[]){"-c", "-w", path, "-o", object, NULL});
+    return build_dir_run(&build->build_dir, source, arguments, &messages, error) ||
+           fail_to_build(build, messages, error);
 }
 
 /* Code that nothing uses is dropped, so what it calls does not matter. The library asks for the
@@ -111,10 +78,12 @@ static bool link_library(struct build *build, struct words arguments, struct err
     if (!file_write(stubs_path, stubs, strlen(stubs), error) ||
         !file_write(exports_path, exports, strlen(exports), error))
         return false;
-    add_flags(&arguments, "-shared -w -g0 -Wl,--gc-sections,-Bsymbolic,-z,norelro "
-                          "-Wl,-Ttext-segment=0x30000000 -lm -o");
+    words_add_all(&arguments, words_split("-shared -w -g0 -Wl,--gc-sections,-Bsymbolic,-z,norelro "
+                                          "-Wl,-Ttext-segment=0x30000000 -lm -o",
+                                          ' '));
     words_add(&arguments, build->library->path);
-    words_add(&arguments, text("-Wl,--version-script=%s", exports_path));
+    words_add(&arguments, "-Xlinker"); /* -Wl would split the path at a comma. */
+    words_add(&arguments, text("--version-script=%s", exports_path));
     for (size_t i = 0; i < build->sources.count; i++)
         if (is_cpp_path(build->sources.at[i])) words_add(&arguments, "-lstdc++");
     words_add(&arguments, NULL);
@@ -141,7 +110,7 @@ static bool build_library(struct build build, const char *source, struct error *
     words_add(&build.sources, source);
     sort_flags(&build, build.build_dir.flags);
     for (size_t i = 0; i < build.sources.count; i++) {
-        words_add(&parts, build_dir_path(&build.build_dir, text("part%zu.s", i)));
+        words_add(&parts, build_dir_path(&build.build_dir, text("part%zu.o", i)));
         if (!compile(&build, build.sources.at[i], parts.at[i], error)) return false;
     }
     return link_library(&build, parts, error) && check_outside_symbols(build.library, error);
@@ -157,7 +126,7 @@ bool library_build_lock(const struct build_dir *build_dir, const struct lock_ent
 
 bool library_build_program(const struct build_dir *build_dir, const char *source,
                            struct library *library, struct error *error) {
-    struct build build = {*build_dir, .use = LIBRARY_FOR_SEARCH, .is_program = true,
+    struct build build = {*build_dir, .use = LIBRARY_AS_WRITTEN, .is_program = true,
                           .library = library};
     return build_library(build, strchr("-@", *source) ? text("./%s", source) : source, error);
 }

@@ -1,20 +1,17 @@
 /* Starts and steps fibers, and carries out their atomic operations on real memory. */
-#include "simulator/running.h"
+#include "simulator/library.h"
+#include "simulator/stacks.h"
 #include "simulator/switch.h"
-#include "system/memory.h"
 #include "system/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 /* AddressSanitizer, if it is linked in, must forget the frames of a fiber that was abandoned. */
 void __asan_unpoison_memory_region(const volatile void *address, size_t size) __attribute__((weak));
 
-/* A fiber's region holds a guard, its stack, its thread_data and its thread-local variables. */
-enum { REGION_BYTES = 1 << 20, GUARD_BYTES = 64 << 10, DATA_OFFSET = 640 << 10 };
-enum { LOCALS_OFFSET = REGION_BYTES - THREAD_LOCAL_BYTES, SCRUBBED_MARGIN = 512 };
-static const uintptr_t REGIONS_ADDRESS = 0x200000000000;
+/* On real threads a lock has a stack of this size too. */
+enum { LOCK_STACK_BYTES = 256 << 10, SCRUBBED_MARGIN = 512 };
 
 static struct fiber fibers[MAX_FIBERS + 1];
 static struct fiber *const outside = &fibers[MAX_FIBERS];
@@ -27,14 +24,6 @@ static struct {
 struct fiber_world fiber_world;
 struct fiber *running = &fibers[MAX_FIBERS];
 uintptr_t running_caller;
-
-char *map_near(uintptr_t address, size_t bytes) {
-    void *hint = (void *)address; // NOLINT(performance-no-int-to-ptr)
-    void *memory = mmap(hint, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) out_of_memory();
-    return memory;
-}
 
 static memory_value updated(const struct operation *operation, memory_value old) {
     switch (operation->update) {
@@ -132,15 +121,13 @@ struct fiber *fiber_numbered(unsigned thread) {
     return &fibers[thread];
 }
 
-/* The tops of the stacks are staggered, so that they do not all fall into the same cache sets. */
-static void map_region(struct fiber *fiber, unsigned thread) {
-    char *region = map_near(REGIONS_ADDRESS + (uintptr_t)thread * REGION_BYTES, REGION_BYTES);
-    mprotect(region, GUARD_BYTES, PROT_NONE);
-    fiber->data = (void *)(region + DATA_OFFSET);
-    fiber->thread_locals = region + LOCALS_OFFSET;
-    fiber->stack_top = region + DATA_OFFSET - thread % 64 * 7 * 64;
-    fiber->deepest = fiber->stack_top;
-    fiber->number = thread;
+/* The fiber is left as if it had stopped at the top of its stack. */
+static void stop_after_overflow(const char *why) {
+    void *abandoned = NULL;
+    running->operation =
+        (struct operation){.kind = OP_UNSUPPORTED, .message = why, .pc = running_caller - 1};
+    running->stack_pointer = running->stack_top;
+    switch_stack(&abandoned, driver_stack_pointer, 0);
 }
 
 static void reset_thread_locals(const struct fiber *fiber) {
@@ -150,9 +137,10 @@ static void reset_thread_locals(const struct fiber *fiber) {
 }
 
 /* What an earlier run left on the stack is wiped, so that it cannot make two runs differ. */
-static struct fiber *reset_fiber(unsigned thread) {
+static struct fiber *reset_fiber(unsigned thread, size_t stack_bytes) {
     struct fiber *fiber = &fibers[thread];
-    if (!fiber->data) map_region(fiber, thread);
+    fiber->number = thread;
+    stack_provide(fiber, stack_bytes, stop_after_overflow);
     size_t used = (size_t)(fiber->stack_top - fiber->deepest) + SCRUBBED_MARGIN;
     if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(fiber->stack_top - used, used);
     memset(fiber->stack_top - used, 0, used);
@@ -171,7 +159,7 @@ void fibers_set_thread_locals(const void *image, size_t image_size, size_t size)
 }
 
 void fibers_reset_outside(void) {
-    running = reset_fiber(MAX_FIBERS);
+    running = reset_fiber(MAX_FIBERS, 0);
 }
 
 static void enter_fiber(void) {
@@ -187,12 +175,14 @@ static struct operation *launch(struct fiber *fiber, void (*body)(unsigned threa
 }
 
 struct operation *fiber_start(unsigned thread, void (*body)(unsigned thread)) {
-    return launch(reset_fiber(thread), body);
+    size_t stack_bytes = body == library_run_main ? stack_main_bytes() : LOCK_STACK_BYTES;
+    return launch(reset_fiber(thread, stack_bytes), body);
 }
 
 struct operation *fiber_start_spawned(unsigned thread, const struct operation *spawn) {
     const struct spawn *request = spawn->address;
-    struct fiber *fiber = reset_fiber(thread);
+    size_t stack_bytes = request->stack_bytes ? request->stack_bytes : stack_default_bytes();
+    struct fiber *fiber = reset_fiber(thread, stack_bytes);
     fiber->data->start = request->start;
     fiber->data->argument = request->argument;
     return launch(fiber, request->body);
@@ -227,13 +217,6 @@ bool fiber_stack_holds(unsigned thread, const void *address) {
     const struct fiber *fiber = &fibers[thread];
     return (uintptr_t)address >= (uintptr_t)fiber->stack_pointer &&
            (uintptr_t)address < (uintptr_t)fiber->stack_top && fiber != outside;
-}
-
-bool fiber_owning(const void *address, unsigned *thread) {
-    for (*thread = 0; *thread < MAX_FIBERS && fibers[*thread].data; ++*thread)
-        if ((uintptr_t)address - ((uintptr_t)fibers[*thread].data - DATA_OFFSET) < REGION_BYTES)
-            return true;
-    return false;
 }
 
 const char *fiber_region_of(const void *address, unsigned *thread, size_t *offset) {

@@ -4,8 +4,10 @@
 #include "contenders/compiler.h"
 
 enum library_use {
-    LIBRARY_AS_TIMED,   /* The code is optimised as it is for a sweep. */
-    LIBRARY_FOR_SEARCH, /* Loops keep their shape in the source, and empty delay loops end at once.
+    LIBRARY_AS_TIMED, /* The code is optimised as it is for a sweep. */
+    /* The same, but loops keep their shape in the source, and empty delay loops end at once. */
+    LIBRARY_FOR_SEARCH,
+    LIBRARY_AS_WRITTEN, /* For a search too, with every access in the source. This is a program's.
                          */
 };
 

@@ -1,29 +1,16 @@
 /* The running fiber, as the simulator's own functions see it when the loaded library calls them. */
 #pragma once
 #include "simulator/fibers.h"
+#include "simulator/thread_data.h"
 
-enum { MAX_KEYS = 32, MAX_EXIT_CALLS = 16, THREAD_LOCAL_BYTES = 256 << 10 };
-
-/* It lies above the thread's stack, and starts as zeros. */
-struct thread_data {
-    int errno_value;
-    bool next_update_is_fence; /* The next read-modify-write comes from a __sync builtin. */
-    uint64_t random;
-    void *key_values[MAX_KEYS];
-    unsigned exit_call_count;
-    struct exit_call {
-        void (*function)(void *);
-        void *argument;
-    } exit_calls[MAX_EXIT_CALLS];
-    void *(*start)(void *); /* Of a spawned thread, with the next two. */
-    void *argument, *returned;
-};
+enum { THREAD_LOCAL_BYTES = 256 << 10 };
 
 /* What the `address` of an OP_SPAWN points to. */
 struct spawn {
     void (*body)(unsigned thread);
     void *(*start)(void *);
     void *argument;
+    size_t stack_bytes; /* Zero gives the C library's default. */
 };
 
 struct fiber {

@@ -139,6 +139,10 @@ void words_add(struct words *words, const char *word) {
     ARRAY_ADD(words, word);
 }
 
+void words_add_all(struct words *words, struct words more) {
+    for (size_t i = 0; i < more.count; i++) words_add(words, more.at[i]);
+}
+
 void words_add_once(struct words *words, const char *word) {
     if (!words_have(*words, word)) words_add(words, word);
 }

@@ -45,6 +45,7 @@ bool same_name(const char *a, const char *b);
 const char *suggest_name(const char *name, struct words names);
 
 void words_add(struct words *words, const char *word);
+void words_add_all(struct words *words, struct words more);
 void words_add_once(struct words *words, const char *word);
 bool words_have(struct words words, const char *word);
 /* Makes a list from an array that ends in NULL. */

@@ -105,11 +105,12 @@ static enum assembly_request kind_of_access(const struct statement *instruction,
 static bool is_beyond_sight(const struct statement *instruction) {
     const char *name = instruction->name;
     if (matches_any(name, "xbegin xend xabort xtest xacquire xrelease *monitor* *mwait* tpause "
-                          "rdrand* rdseed* rdpid rdpmc int sysenter movnt* vmovnt*"))
+                          "rdrand* rdseed* rdpid rdpmc int sysenter movnt* vmovnt* "
+                          "*maskmov* *gather* *scatter* *lddqu movdir*"))
         return true;
     if (!instruction->is_inline) return false;
     return instruction->is_repeated ||
-           matches_any(name, "repn* repe movs[bwlq] stos* lods* cmps* scas* xlat* *maskmov*");
+           matches_any(name, "repn* repe movs[bwlq] stos* lods* cmps* scas* xlat*");
 }
 
 static bool rewrite_inline_access(struct rewriter *rewriter, const struct statement *instruction,
@@ -147,8 +148,7 @@ static bool rewrite_instruction(struct rewriter *rewriter, const struct statemen
     if (!instruction->is_inline && (instruction->is_locked || (statement_is(instruction, "xchg") &&
                                                                memory_operand(instruction))))
         return fail_as(error, ERROR_UNSUPPORTED,
-                       "it has an atomic operation that the compiler did not instrument, as in a "
-                       "function marked no_sanitize: %s",
+                       "it has an atomic operation that the compiler did not instrument: %s",
                        instruction->text);
     fprintf(rewriter->out, "%s\n", instruction->text);
     return true;

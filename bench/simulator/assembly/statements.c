@@ -8,15 +8,18 @@ struct reader {
     bool is_inline, is_locked, is_repeated;
 };
 
-/* Commas inside parentheses belong to an address. */
-static struct words operands_of(char *rest) {
+struct words operands_of(char *rest, const char *opening, const char *closing) {
     struct words operands = {0};
     int depth = 0;
+    bool is_quoted = false;
     char *start = rest;
     for (char *at = rest; *at; at++) {
-        depth += (*at == '(') - (*at == ')');
-        if (*at != ',' || depth > 0) continue;
+        is_quoted ^= *at == '"';
+        if (is_quoted) continue;
+        depth += (strchr(opening, *at) != NULL) - (strchr(closing, *at) != NULL);
+        if (depth > 0 || (depth == 0 && *at != ',')) continue;
         *at = '\0';
+        if (depth < 0) break;
         words_add(&operands, text_trimmed(start));
         start = at + 1;
     }
@@ -36,7 +39,7 @@ static void read_instruction(struct reader *reader, const char *name, char *rest
     add(reader,
         (struct statement){STATEMENT_INSTRUCTION, .text = whole, .name = name,
                            .is_locked = reader->is_locked, .is_repeated = reader->is_repeated,
-                           .operands = operands_of(rest)});
+                           .operands = operands_of(rest, "(", ")")});
     reader->is_locked = reader->is_repeated = false;
 }
 
@@ -69,8 +72,10 @@ static void read_statement(struct reader *reader, char *rest) {
 /* A line with a quoted string is a directive, and is kept whole. */
 static void read_line(struct reader *reader, char *line) {
     line += strspn(line, " \t");
-    if (strcmp(line, "#APP") == 0) reader->is_inline = true;
-    if (strcmp(line, "#NO_APP") == 0) reader->is_inline = false;
+    if (strcmp(line, "#APP") == 0 || strcmp(line, "# Start of file scope inline assembly") == 0)
+        reader->is_inline = true;
+    if (strcmp(line, "#NO_APP") == 0 || strcmp(line, "# End of file scope inline assembly") == 0)
+        reader->is_inline = false;
     if (line[strcspn(line, "\"#")] == '"') {
         read_statement(reader, line);
         return;

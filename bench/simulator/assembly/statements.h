@@ -21,6 +21,10 @@ struct statements {
 
 struct statements statements_of(const char *assembly);
 
+/* Splits `rest` in place at the commas outside quotes and brackets, up to a bracket that was opened
+ * before it. */
+struct words operands_of(char *rest, const char *opening, const char *closing);
+
 /* Whether the mnemonic is `base`, with or without a suffix for the size. */
 bool statement_is(const struct statement *statement, const char *base);
 bool statement_is_spin_hint(const struct statement *statement);

@@ -24,6 +24,17 @@ static inline uint64_t swap(void *at, uint32_t size, memory_value from, void *fr
                    .failure_order = success == ORDER_FULL ? success : order_of(failure_order));
 }
 
+/* clang has one hook for both kinds of compare-and-swap, so these two calls surround a weak one. */
+static bool next_swap_is_weak;
+
+static void mark_weak_swap(void) {
+    next_swap_is_weak = true;
+}
+
+static bool has_swapped(void) {
+    return !running->operation.fails && running->operation.operand == running->operation.expected;
+}
+
 /* Results of up to 8 bytes are returned as they come, so that each hook ends in a jump. */
 #define NARROW(result) (result)
 #define WIDE(result) ((result), running->operation.operand)
@@ -63,7 +74,9 @@ static inline uint64_t swap(void *at, uint32_t size, memory_value from, void *fr
     }                                                                                              \
     static returned compare_exchange_val##bits(type *at, type from, type to, int order,            \
                                                int failure_order) {                                \
-        return RESULT(swap(at, bits / 8, from, NULL, to, order, failure_order, false));            \
+        bool is_weak = next_swap_is_weak;                                                          \
+        next_swap_is_weak = false;                                                                 \
+        return RESULT(swap(at, bits / 8, from, NULL, to, order, failure_order, is_weak));          \
     }
 
 #define NOT_ATOMIC(bytes)                                                                          \
@@ -96,6 +109,12 @@ NOT_ATOMIC(1) NOT_ATOMIC(2) NOT_ATOMIC(4) NOT_ATOMIC(8) NOT_ATOMIC(16)
 
 void plain_write(void *address, size_t size) {
     PERFORM(.kind = OP_WRITE, .origin = ORIGIN_PLAIN, .address = address, .size = (uint32_t)size);
+}
+
+/* A destructor first stores the pointer to its class's virtual functions, which in the most derived
+ * one is already there. Other threads may go on calling the object until that pointer changes. */
+static void update_virtual_table(void **at, const void *table) {
+    if (*at != table) plain_write(at, sizeof *at);
 }
 
 static void fence(int order) {
@@ -140,7 +159,9 @@ const struct call access_calls[] = {
     NOT_ATOMIC_CALLS(1), NOT_ATOMIC_CALLS(2), NOT_ATOMIC_CALLS(4), NOT_ATOMIC_CALLS(8),
     NOT_ATOMIC_CALLS(16),
     CALL("__tsan_read_range", plain_read), CALL("__tsan_write_range", plain_write),
-    CALL("__tsan_vptr_read", read8), CALL("__tsan_vptr_update", write8),
+    CALL("__tsan_vptr_read", read8), CALL("__tsan_vptr_update", update_virtual_table),
+    CALL("lockbench_read", plain_read), CALL("lockbench_write", plain_write),
+    CALL("lockbench_weak_swap", mark_weak_swap), CALL("lockbench_swapped", has_swapped),
     CALL("__tsan_atomic_thread_fence", fence), CALL("__tsan_atomic_signal_fence", nothing),
     CALL("__tsan_init", nothing), CALL("__tsan_func_entry", nothing),
     CALL("__tsan_func_exit", nothing), CALL("lockbench_full_fence", mark_full_fence),

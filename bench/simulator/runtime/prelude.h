@@ -4,6 +4,38 @@
 /* Each simulated thread gets its own variables through __tls_get_addr, which other models avoid. */
 #define tls_model(model) tls_model("global-dynamic")
 
+/* What clang needs to the same ends is done to its intermediate code. */
+#ifndef __clang__
+/* No function opts out of the instrumentation, and no code takes another path because of it. */
+#define no_sanitize(...) __unused__
+#define __no_sanitize__(...) __unused__
+#define no_sanitize_thread __unused__
+#define __no_sanitize_thread__ __unused__
+#define thread_sanitizer lockbench_has_no_such_feature
+
+/* gcc expands these builtins after it has instrumented the code. */
+void *lockbench_memcpy(void *, const void *, __SIZE_TYPE__) __asm__("memcpy")
+    __attribute__((__nothrow__));
+void *lockbench_memmove(void *, const void *, __SIZE_TYPE__) __asm__("memmove")
+    __attribute__((__nothrow__));
+void *lockbench_memset(void *, int, __SIZE_TYPE__) __asm__("memset") __attribute__((__nothrow__));
+char *lockbench_strcpy(char *, const char *) __asm__("strcpy") __attribute__((__nothrow__));
+char *lockbench_strncpy(char *, const char *, __SIZE_TYPE__) __asm__("strncpy")
+    __attribute__((__nothrow__));
+#define __builtin_memcpy(...) lockbench_memcpy(__VA_ARGS__)
+#define __builtin_memmove(...) lockbench_memmove(__VA_ARGS__)
+#define __builtin_memset(...) lockbench_memset(__VA_ARGS__)
+#define __builtin_strcpy(...) lockbench_strcpy(__VA_ARGS__)
+#define __builtin_strncpy(...) lockbench_strncpy(__VA_ARGS__)
+#endif
+
+/* Under any standard, std::string is then compiled with the source, and so instrumented. */
+#if defined(__cplusplus) && __has_include(<bits/c++config.h>)
+#include <bits/c++config.h>
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE (-1)
+#endif
+
 /* These builtins are full barriers, but the instrumentation shows them as sequentially consistent,
  * which is weaker. The call marks the next read-modify-write as one of them. */
 #ifdef __cplusplus
