@@ -1,6 +1,9 @@
 /* `lockbench explore`: reads its options, and takes each lock, or the program, in turn. */
-#include "cli/explore_run.h"
+#include "verify/explore/explore.h"
+#include "cli/lists.h"
 #include "cli/request.h"
+#include "cli/session.h"
+#include "contenders/compiler.h"
 #include "system/clock.h"
 #include "system/files.h"
 #include "verify/explore/execution.h"
@@ -8,6 +11,15 @@
 #include <math.h>
 
 enum { DEFAULT_EXHAUSTIVE_SECONDS = 60, MOST_TURNS = 100 };
+
+struct explore_run {
+    struct invocation *invocation;
+    struct session session;
+    struct explore_request request;
+    uint64_t start_ns;
+    double budget_ns; /* It is zero unless it was given. */
+    FILE *out;
+};
 
 static bool check_combination(const struct invocation *invocation, struct error *error) {
     const char *const *given = invocation->given, *memory = given[O_MEMORY];
@@ -28,16 +40,30 @@ static bool check_combination(const struct invocation *invocation, struct error 
 
 static bool read_threads(struct explore_run *run, struct error *error) {
     const char *given = given_setting(run->invocation, C_THREADS);
-    bool is_exhaustive = run->invocation->given[O_EXHAUSTIVE];
-    unsigned cpus = (unsigned)run->session.run.machine.cpus.count;
-    if (parse_list(given && !is_exhaustive ? given : "2-64:x2",
-                   (struct range){UNIT_COUNT, 1, MAX_EXPLORED_THREADS}, cpus, &run->threads,
-                   error) &&
-        parse_list(given && is_exhaustive ? given : "2,3",
-                   (struct range){UNIT_COUNT, 1, MAX_TRACKED_THREADS}, cpus,
-                   &run->exhaustive_threads, error))
-        return true;
-    return fail_in(error, "--threads");
+    struct range range = {UNIT_COUNT, 1,
+                          run->request.is_exhaustive ? MAX_TRACKED_THREADS : MAX_EXPLORED_THREADS};
+    return !given ||
+           parse_list(given, range, (unsigned)run->session.run.machine.cpus.count,
+                      &run->request.threads, error) ||
+           fail_in(error, "--threads");
+}
+
+static bool read_counts(struct explore_run *run, struct error *error) {
+    const struct invocation *invocation = run->invocation;
+    double schedules = 0, only = 0, turns = 0;
+    if (!option_number(invocation, O_SCHEDULES, (struct range){UNIT_COUNT, 1, 1e9}, &schedules,
+                       error) ||
+        !option_number(invocation, O_SCHEDULE,
+                       (struct range){UNIT_COUNT, run->request.program ? 1 : 0, 1e9}, &only,
+                       error) ||
+        !option_number(invocation, O_TURNS, (struct range){UNIT_COUNT, 1, MOST_TURNS}, &turns,
+                       error))
+        return false;
+    run->request.schedules = (unsigned)schedules;
+    run->request.turns = (unsigned)turns;
+    run->request.only_schedule =
+        invocation->given[O_SCHEDULE] && only == 0 ? ONLY_LONG_SCHEDULES : (unsigned)only;
+    return true;
 }
 
 static bool check_program(const char *path, struct error *error) {
@@ -48,82 +74,101 @@ static bool check_program(const char *path, struct error *error) {
     return file_read(path, &content, error);
 }
 
+static void print_last_part(const struct exploration *so_far, void *run) {
+    exploration_print_parts(((struct explore_run *)run)->out, so_far, so_far->parts.count - 1);
+}
+
 static bool prepare(struct explore_run *run, struct contenders *contenders, struct error *error) {
     const struct invocation *invocation = run->invocation;
-    const char *program = invocation->given[O_PROGRAM];
+    const char *const *given = invocation->given;
     struct session *session = &run->session;
     if (!check_combination(invocation, error) || !session_start(session, invocation, error))
         return false;
-    if (!invocation->given[O_SEED]) session->run.common.at[C_SEED].number = 1;
-    struct range schedules = {UNIT_COUNT, 1, 1e9}, schedule = {UNIT_COUNT, program ? 1 : 0, 1e9};
-    if (!read_threads(run, error) ||
-        !option_number(invocation, O_SCHEDULES, schedules, &run->schedules, error) ||
-        !option_number(invocation, O_SCHEDULE, schedule, &run->only, error) ||
-        !option_number(invocation, O_TURNS, (struct range){UNIT_COUNT, 1, MOST_TURNS}, &run->turns,
-                       error) ||
+    if (!given[O_SEED]) session->run.common.at[C_SEED].number = 1;
+    run->request = (struct explore_request){
+        .program = given[O_PROGRAM],
+        .seed = (uint32_t)session->run.common.at[C_SEED].number,
+        .now_ns = now_ns,
+        .is_sequentially_consistent = given[O_MEMORY] && strcmp(given[O_MEMORY], "sc") == 0,
+        .is_exhaustive = given[O_EXHAUSTIVE] != NULL,
+        .on_part = print_last_part,
+        .context = run};
+    if (!read_threads(run, error) || !read_counts(run, error) ||
         !option_number(invocation, O_BUDGET, (struct range){UNIT_TIME, 1e6, 1e16}, &run->budget_ns,
                        error) ||
-        !given_cflags(invocation, &run->cflags, error))
+        !given_cflags(invocation, &run->request.cflags, error))
         return false;
-    if (program) return check_program(program, error);
+    if (given[O_PROGRAM]) return check_program(given[O_PROGRAM], error);
     return given_contenders(invocation, NULL, contenders, error) &&
-           (!invocation->given[O_OUTPUT] || session_open(session, NULL, error));
+           (!given[O_OUTPUT] || session_open(session, NULL, error));
 }
 
 /* What is left of --budget is shared evenly among the locks that are left. */
-static uint64_t next_deadline(const struct explore_run *run, uint64_t start_ns, size_t left) {
-    uint64_t now = now_ns();
-    if (isnan(run->budget_ns))
-        return run->invocation->given[O_EXHAUSTIVE] ? now + DEFAULT_EXHAUSTIVE_SECONDS * SECOND
-                                                    : NEVER;
-    uint64_t end = start_ns + (uint64_t)run->budget_ns;
-    return end > now ? now + (end - now) / left : now;
+static uint64_t next_deadline(const struct explore_run *run, size_t left) {
+    uint64_t now = now_ns(), end = run->start_ns + (uint64_t)run->budget_ns;
+    if (run->budget_ns > 0) return end > now ? now + (end - now) / left : now;
+    return run->request.is_exhaustive ? now + DEFAULT_EXHAUSTIVE_SECONDS * SECOND : 0;
 }
 
-static bool explore_one(struct explore_run *run, const struct contender *contender,
-                        struct error *error) {
-    const char *const *given = run->invocation->given;
-    run->explorer = (struct explorer){contender, given[O_PROGRAM],
-                                      !given[O_MEMORY] || strcmp(given[O_MEMORY], "c11") == 0,
-                                      (uint32_t)run->session.run.common.at[C_SEED].number};
-    bool is_open = explorer_open(&run->explorer, run->cflags, error);
-    if (!is_open && error->kind != ERROR_UNSUPPORTED) return false;
-    fprintf(run->out, "%s\n", contender ? contender->label : text_printable(given[O_PROGRAM]));
-    if (!is_open) {
-        struct task_result refusal = {STATUS_UNSUPPORTED, text_printable(text("%s", error->text)),
-                                      .threads = 1};
-        explore_show(run, "", &refusal, "");
-        return explore_record(run, &refusal, error);
-    }
-    struct words lines = explorer_notes(&run->explorer);
-    for (size_t i = 0; i < lines.count; i++) fprintf(run->out, "  note: %s\n", lines.at[i]);
-    bool passed = false;
-    bool ok = given[O_EXHAUSTIVE] ? explore_exhaustively(run, error)
-                                  : explore_sampled(run, &passed, error);
-    explore_show_remarks(run);
-    explorer_close(&run->explorer);
-    return ok;
+static const char *flag_for_shell(const char *name, const char *value) {
+    return value ? text(" --%s=%s", name, text_printable(text_for_shell(value))) : "";
+}
+
+static const char *command_in_words(const struct explore_run *run) {
+    const struct invocation *invocation = run->invocation;
+    const struct contender *contender = run->request.contender;
+    return text("%s explore%s%s%s", text_printable(text_for_shell(invocation->program)),
+                contender ? flag_for_shell("locks", contender->spelling)
+                          : flag_for_shell("program", run->request.program),
+                flag_for_shell("memory", invocation->given[O_MEMORY]),
+                flag_for_shell("cflags", invocation->given[O_CFLAGS]));
+}
+
+static bool record(struct explore_run *run, const struct explored_part *part, struct error *error) {
+    const struct contender *contender = run->request.contender;
+    if (part->status == STATUS_OK && isnan(part->steps_per_op)) return true;
+    struct row row = row_of_kind(ROW_EXPLORED);
+    row.at[C_LOCK].text = contender->label;
+    row.at[C_CONTENDER].text = contender->spelling;
+    row.at[C_SOURCE_HASH].text = contender->entry->hash;
+    row.at[C_THREADS].number = part->threads;
+    row.at[C_REP].number = 1;
+    row.at[C_STATUS].text = status_names[STATUS_OK];
+    row.at[C_STEPS].number = part->steps_per_op;
+    if (part->status != STATUS_OK) row_fail(&row, part->status, part->words);
+    return result_file_add(&run->session.file, run_row(&run->session.run, &row), error);
+}
+
+static bool explore_one(struct explore_run *run, size_t left, struct error *error) {
+    struct exploration exploration;
+    run->request.deadline_ns = next_deadline(run, left);
+    fflush(run->out);
+    if (!explore(&run->request, &exploration, error)) return false;
+    exploration_print_end(run->out, &exploration, command_in_words(run));
+    if (exploration.verdict != EXPLORED_OK)
+        raise_exit_code(run->invocation,
+                        exploration.verdict == EXPLORED_FAILED ? EXIT_FINDING : EXIT_INCONCLUSIVE);
+    for (size_t i = 0; run->invocation->given[O_OUTPUT] && i < exploration.parts.count; i++)
+        if (!record(run, &exploration.parts.at[i], error)) return false;
+    return true;
 }
 
 bool explore_command(struct invocation *invocation, struct error *error) {
-    uint64_t start_ns = now_ns();
-    struct explore_run run = {invocation, .schedules = NAN, .only = NAN, .turns = NAN,
-                              .budget_ns = NAN};
+    struct explore_run run = {invocation, .start_ns = now_ns()};
     struct contenders contenders = {0};
     if (!prepare(&run, &contenders, error)) return false;
     run.out = result_file_other_output(&run.session.file);
-    if (invocation->given[O_PROGRAM]) {
-        run.deadline_ns = next_deadline(&run, start_ns, 1);
-        return explore_one(&run, NULL, error) || fail_in(error, "%s", invocation->given[O_PROGRAM]);
-    }
+    if (run.request.program)
+        return explore_one(&run, 1, error) || fail_in(error, "%s", run.request.program);
     for (size_t i = 0; i < contenders.count; i++) {
-        const struct contender *contender = &contenders.at[i];
-        run.deadline_ns = next_deadline(&run, start_ns, contenders.count - i);
-        if (lock_entry_is_floor(contender->entry))
-            fprintf(run.out, "%s: exempt: it is no lock\n", contender->label);
-        else if (!explore_one(&run, contender, error))
-            return false;
+        if (lock_entry_is_floor(contenders.at[i].entry)) {
+            fprintf(run.out, "%s: exempt: it is no lock\n", contenders.at[i].label);
+            continue;
+        }
+        run.request.contender = &contenders.at[i];
+        if (!explore_one(&run, contenders.count - i, error)) return false;
     }
+    if (!run.request.contender) raise_exit_code(invocation, EXIT_INCONCLUSIVE);
     result_file_print_path(&run.session.file, run.out);
     return !invocation->given[O_OUTPUT] || writer_close(&run.session.file.writer, error);
 }

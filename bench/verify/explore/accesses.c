@@ -70,6 +70,8 @@ void step_plain_access(unsigned thread) {
     if (operation->kind != OP_READ && !fiber_stack_holds(thread, operation->address)) {
         struct step step = step_of(operation);
         step.thread = (uint16_t)thread;
+        execution.has_own_work |=
+            operation->kind == OP_WRITE && !fiber_owning(step.address, &(unsigned){0});
         if (execution.threads[thread].idle < 2) trace_add(&execution.trace, step);
     }
     if (execution.memory != MEMORY_UNTRACKED) {
@@ -114,6 +116,7 @@ static void run_access(unsigned thread, struct step *step) {
     step->failed = step->kind == OP_SWAP && !writes;
     if (step->failed) step->order = state->operation->failure_order;
     state->wrote |= writes;
+    execution.has_own_work |= writes && step->origin != ORIGIN_LIBRARY;
     execution_resume(thread);
     if (writes) step->after = memory_read(step->address, size);
     execution_record(thread, *step, step->after != step->before);

@@ -82,7 +82,8 @@ extern struct execution {
     bool (*may_go_on)(void); /* A search asks this now and then. It may be NULL. */
     struct race tolerated_race;
     uintptr_t volatile_pc;
-    uintptr_t polling_pc;   /* A sleep that only the code's own timer ends when its wait is over. */
+    uintptr_t polling_pc; /* A sleep that only the code's own timer ends when its wait is over. */
+    bool has_own_work;    /* The code has written to shared memory other than through a stand-in. */
     bool ignored_wide_race; /* A race was on more bytes than an atomic access can have. */
 } execution;
 

@@ -67,6 +67,7 @@ static bool step_and_run_on(struct choice_point *point, struct decision decision
     unsigned thread = point->thread;
     enum operation_kind kind = execution.threads[thread].operation->kind;
     uint64_t changes = execution.changes;
+    state.search->has_timeouts |= execution.threads[thread].state == THREAD_SLEEPS;
     coarse_clock_prepare(&state.threads[thread].local.clock, thread);
     if (!execution_step(thread, decision)) return false;
     if (execution.changes != changes || kind == OP_STORE || kind == OP_WAKE)

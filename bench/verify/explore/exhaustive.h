@@ -14,6 +14,7 @@ struct search {
     uint64_t attempts;   /* These and the ones that were dropped as repeats of others. */
     uintptr_t cut_pc;    /* A place at which `most_rounds` stopped a thread, or zero. */
     uintptr_t clock_pc;  /* A place that reads the clock of coarse_clock.h, or zero. */
+    bool has_timeouts;   /* A wait timed out in some of them. */
     bool has_spurious;   /* Some executions have a spurious wake-up or failure; none has two. */
 };
 

@@ -80,6 +80,10 @@ uint64_t sampled_steps(void) {
     return sampler.steps;
 }
 
+bool sampled_was_cut_short(void) {
+    return sampler.has_run_enough;
+}
+
 /* It gets a random priority. */
 static void make_ready(unsigned thread) {
     if (sampler.is_ready[thread]) return;

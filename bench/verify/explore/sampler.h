@@ -29,5 +29,7 @@ uint64_t draw_any_length(uint64_t *random, uint64_t most);
 
 /* The outcome is in `execution`. */
 void sample(const struct subject *subject, enum memory_model memory, struct schedule schedule);
+/* Whether the last execution was left in the middle, because it moved but took too long. */
+bool sampled_was_cut_short(void);
 /* The steps of the current or last execution, less the subject's own. */
 uint64_t sampled_steps(void);

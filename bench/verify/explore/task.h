@@ -2,6 +2,8 @@
 #pragma once
 #include "record/row.h"
 
+#include <math.h>
+
 enum task_kind {
     TASK_SHORT,     /* Schedules `first` to `last`, with 2 to 4 threads, or of a program. */
     TASK_LONG,      /* One schedule in which all `threads` contend. */
@@ -19,19 +21,24 @@ struct task {
     uint64_t most_steps; /* Short schedules end early after about so many, unless it is zero. */
     enum coverage coverage;
     uint32_t most_rounds;
-    uint64_t deadline_ns; /* A time of now_ns, or UINT64_MAX. */
 };
 
 struct task_result {
     enum status status;
     const char *why;
-    struct words details, remarks;
+    struct words details;
     bool is_out_of_time;
+    bool has_own_work;  /* The code wrote to shared memory itself, and not through a stand-in. */
+    unsigned cut_short; /* So many short schedules were left before their end, for their length. */
     unsigned schedule, threads; /* Of the last that began. */
     double steps_per_op;
 
     /* Of an exhaustive search. Each text is NULL, or says what kept it from being complete. */
     uint64_t executions;
-    bool has_spurious;
+    bool has_spurious, has_timeouts;
     const char *cut_at, *not_searched, *reads_clock;
 };
+
+static inline struct task_result task_result_start(void) {
+    return (struct task_result){.threads = 1, .steps_per_op = NAN};
+}

@@ -21,9 +21,11 @@
 enum { SIGNAL_STACK_BYTES = 64 << 10, MANY_USES_TURN = 200, SIMPLE_SCHEDULES = 100 };
 
 static struct work *work;
+static const struct explore_request *request;
 static struct lb_lock lock;
 static struct search search;
 static struct progress progress;
+static double budget_ns;
 static struct words remarks;
 static enum shape shape;
 static struct repeated_use repeated_use;
@@ -37,9 +39,8 @@ static void show_progress(uint64_t now) {
     if (task->kind == TASK_SHORT) {
         double share =
             (work->result.schedule - task->first + 1.0) / (task->last - task->first + 1.0);
-        double budget = (double)(task->deadline_ns - progress.start_ns);
-        progress.is_budget = task->most_steps || elapsed / share > budget;
-        progress.expected_ns = elapsed / share < budget ? elapsed / share : budget;
+        progress.is_budget = task->most_steps || elapsed / share > budget_ns;
+        progress.expected_ns = elapsed / share < budget_ns ? elapsed / share : budget_ns;
         progress_show(&progress, elapsed, text_counted(work->result.schedule, "schedule"));
     } else if (task->kind == TASK_EXHAUSTIVE) {
         progress_show(&progress, elapsed, text_counted(search.executions, "execution"));
@@ -51,10 +52,10 @@ static bool may_go_on(void) {
     uint64_t now = now_ns();
     if (now >= next_look) {
         next_look = now + 100 * MS;
-        child_set_timeout(10 * SECOND);
+        child_set_timeout(WORK_TIMEOUT_SECONDS * SECOND);
         show_progress(now);
     }
-    return now < work->task.deadline_ns;
+    return !explorer_is_late(request);
 }
 
 static void begin_program(void) {
@@ -72,7 +73,7 @@ static enum memory_model memory_model(void) {
 static const struct subject *subject_of(struct scenario scenario) {
     shape = scenario.shape;
     work->result.threads = scenario.threads;
-    return scenario_subject(&lock, work->explorer->contender->params, scenario);
+    return scenario_subject(&lock, request->contender->params, scenario);
 }
 
 static bool failed_after_freeing(void) {
@@ -81,9 +82,9 @@ static bool failed_after_freeing(void) {
 
 static void run_short_schedule(unsigned number) {
     static bool is_unsafe_to_free;
-    uint64_t random = random_stream(work->explorer->seed, number);
+    uint64_t random = random_stream(request->seed, number);
     struct schedule schedule = schedule_draw(random_next(&random), memory_model());
-    if (!work->explorer->contender) {
+    if (!request->contender) {
         sample(&program, memory_model(), schedule);
         return;
     }
@@ -108,6 +109,7 @@ static void run_short_schedules(void) {
         work->result.schedule = number;
         run_short_schedule(number);
         steps += sampled_steps();
+        work->result.cut_short += sampled_was_cut_short();
         if (execution.ending || number == task->last) return;
         if (task->most_steps && steps > task->most_steps) return;
         if (may_go_on()) continue;
@@ -119,7 +121,7 @@ static void run_short_schedules(void) {
 
 static void run_long_schedule(void) {
     bool contends = work->task.kind == TASK_LONG;
-    uint64_t random = random_stream(work->explorer->seed, 0);
+    uint64_t random = random_stream(request->seed, 0);
     struct scenario scenario = {contends ? SHAPE_CONTEND : SHAPE_MANY_USES,
                                 work->task.threads,
                                 .permits = 1,
@@ -139,13 +141,13 @@ static const char *uses_in_words(void) {
 
 static void run_carries(void) {
     struct repeated_use uses[MOST_REPEATED_USES];
-    struct schedule schedule = {random_stream(work->explorer->seed, 0), POLICY_PRIORITY,
+    struct schedule schedule = {random_stream(request->seed, 0), POLICY_PRIORITY,
                                 .turn_ends_one_in = 4, .patience = 4};
     work->result.threads = 2;
     for (unsigned i = 0, count = carry_uses(&lock, uses); i < count && !execution.ending; i++) {
         repeated_use = uses[i];
-        sample(carry_subject(&lock, work->explorer->contender->params, repeated_use),
-               MEMORY_UNTRACKED, schedule);
+        sample(carry_subject(&lock, request->contender->params, repeated_use), MEMORY_UNTRACKED,
+               schedule);
     }
 }
 
@@ -176,12 +178,13 @@ static void search_lock(void) {
 
 static void run_search(void) {
     search.most_rounds = work->task.most_rounds;
-    if (work->explorer->contender)
+    if (request->contender)
         search_lock();
     else
         search_exhaustively(&program, memory_model(), &search);
     work->result.executions = search.executions;
     work->result.has_spurious = search.has_spurious;
+    work->result.has_timeouts = search.has_timeouts && request->contender;
     if (search.cut_pc) KEEP(cut_at, name_of_code(search.cut_pc));
     if (execution.ignored_wide_race)
         KEEP(not_searched, "the outcomes of a race between wide plain accesses");
@@ -241,6 +244,7 @@ static void write_result(void) {
                                            [ENDING_CRASH] = STATUS_CRASHED};
     work->result.status = statuses[execution.ending];
     work->result.is_out_of_time = execution.ending == ENDING_OUT_OF_TIME;
+    work->result.has_own_work = execution.has_own_work;
     if (work->result.status != STATUS_OK) KEEP(why, failure_in_words());
     if (status_is_failure(work->result.status))
         keep_lines(work->details, sizeof work->details, report_details());
@@ -251,8 +255,8 @@ static void write_result(void) {
 
 static void load_and_run(void) {
     const struct explorer *explorer = work->explorer;
-    if (explorer->contender ? !library_load_lock(&explorer->library, &lock, &work->error)
-                            : !library_load_program(&explorer->library, &work->error)) {
+    if (request->contender ? !library_load_lock(&explorer->library, &lock, &work->error)
+                           : !library_load_program(&explorer->library, &work->error)) {
         work->has_error = work->error.kind == ERROR_ORDINARY;
         execution_end(ENDING_UNSUPPORTED, work->error.text);
     } else if (work->task.kind == TASK_SHORT) {
@@ -270,7 +274,10 @@ static void load_and_run(void) {
 void work_on(void *shared) {
     work = shared;
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    progress = progress_start((double)(work->task.deadline_ns - now_ns()), true);
+    request = work->explorer->request;
+    budget_ns =
+        (double)(request->deadline_ns ? request->deadline_ns : NEVER) - (double)request->now_ns();
+    progress = progress_start(budget_ns, true);
     execution.subject = &program;
     execution.may_go_on = may_go_on;
     names_use_library(&work->explorer->library);
@@ -281,7 +288,7 @@ void work_on(void *shared) {
     else
         load_and_run();
     progress_clear(&progress);
-    child_set_timeout(60 * SECOND);
+    child_set_timeout(WORK_TIMEOUT_SECONDS * SECOND);
     excuse_rehearsal();
     write_result();
 }

@@ -2,6 +2,8 @@
 #pragma once
 #include "verify/explore/explorer.h"
 
+enum { WORK_TIMEOUT_SECONDS = 60 }; /* The child renews it while it gets anywhere. */
+
 /* It lies in memory that the parent shares, so that the counts survive a crash. */
 struct work {
     const struct explorer *explorer;
