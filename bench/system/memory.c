@@ -16,9 +16,17 @@ struct block {
 };
 
 static LIST_HEAD(, block) blocks;
+static bool *parents_flag;
+
+void tell_parent_when_out_of_memory(bool *flag) {
+    parents_flag = flag;
+}
 
 void out_of_memory(void) {
-    fputs("lockbench: out of memory\n", stderr);
+    if (parents_flag)
+        *parents_flag = true;
+    else
+        fputs("lockbench: out of memory\n", stderr);
     _exit(2);
 }
 

@@ -1,6 +1,7 @@
 /* Allocates memory. Running out of it ends the program with exit code 2, so nothing here returns
  * NULL. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The pool holds what lives as long as the command, so nobody has to free it. Its memory is zeroed.
@@ -17,3 +18,6 @@ void shared_free(void *block, size_t bytes);
 double shared_memory_ns_per_byte(void);
 
 _Noreturn void out_of_memory(void);
+/* A child process that then runs out sets this shared flag, and leaves the message to its parent.
+ */
+void tell_parent_when_out_of_memory(bool *flag);
