@@ -90,7 +90,9 @@ bool check_command(struct invocation *invocation, struct error *error) {
     if (!finished) return false;
     print_totals(&totals);
     if (totals.by_verdict[CHECK_FAILED]) raise_exit_code(invocation, EXIT_FINDING);
-    if (totals.by_verdict[CHECK_NOT_RUN] || (invocation->given[O_STRICT] && totals.passed_in_part))
+    bool judged_none = !totals.by_verdict[CHECK_PASSED] && !totals.by_verdict[CHECK_FAILED];
+    if (judged_none || totals.by_verdict[CHECK_NOT_RUN] ||
+        (invocation->given[O_STRICT] && totals.passed_in_part))
         raise_exit_code(invocation, EXIT_INCONCLUSIVE);
     return true;
 }

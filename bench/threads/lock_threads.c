@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_BYTES = 256 << 10 };
+enum { SMALL_STACK_BYTES = 256 << 10, FULL_STACK_BYTES = 8 << 20 };
 enum { MAY_RUN = 1, MAY_TEAR_DOWN = 2 };
 
 void thread_count_add(const struct lock_threads *all, struct thread_count *reached) {
@@ -56,7 +56,8 @@ bool lock_threads_create(struct lock_threads *all, struct error *error) {
     if (!all->threads) return fail(error, "out of memory");
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes,
+                              all->has_full_stacks ? FULL_STACK_BYTES : SMALL_STACK_BYTES);
     for (unsigned i = 0; i < count; i++) {
         struct lock_thread *thread = &all->threads[i];
         thread->all = all;

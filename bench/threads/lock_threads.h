@@ -17,6 +17,8 @@ struct lock_threads {
     /* It may be NULL. It runs first in each thread, before the lock sees the thread. */
     void (*place)(unsigned thread, void *context);
     void (*body)(unsigned thread, void *context);
+    /* Without this the stacks are small, which leaves room for thousands of threads. */
+    bool has_full_stacks;
 
     struct lock_thread {
         struct lock_threads *all;
@@ -28,7 +30,7 @@ struct lock_threads {
     struct error set_up_error;
 };
 
-/* Call with the first four members set and the rest zero. It sets the locks up, creates the
+/* Call with the first five members set and the rest zero. It sets the locks up, creates the
  * threads, and returns once each has set itself up. After a failure the process should end. */
 bool lock_threads_create(struct lock_threads *all, struct error *error);
 /* Lets every thread run `body`. */

@@ -16,7 +16,7 @@ needs_sanitizer() {
 
 # The cases whose handling depends on the compiler.
 judges_styles() {
-    check_each <<EOF
+    selected 'volatile|racy-volatile|weak-cpp' <<EOF | check_each
 volatile $FLAG --strict --cflags=-DPOLLS_VOLATILE
 weak-volatile $FLAG --cflags='-DPOLLS_VOLATILE $WEAK'
 racy-volatile $FLAG --cflags='-DPOLLS_VOLATILE -DCOUNTS_RACILY'
@@ -26,17 +26,18 @@ cpp --locks=$FIXTURES/flag.cpp --strict --cflags=-std=c++20
 weak-cpp --locks=$FIXTURES/flag.cpp --cflags=-DORDER=relaxed
 EOF
     ended volatile 0 'remark: .*through volatile accesses'
-    ended weak-volatile 1 "$ON_DATA"
     ended racy-volatile 1 "FAILED +ThreadSanitizer: data race on the lock's own state"
+    ended weak-cpp 1 "$ON_DATA"
+    [[ -n ${CI:-} ]] || return 0
+    ended weak-volatile 1 "$ON_DATA"
     ended weak-hint 1 "$ON_DATA"
     ended clock 0 'ThreadSanitizer$|not checked by ThreadSanitizer: it calls sem_clockwait'
     ended cpp 0 ' ok .*ThreadSanitizer$'
-    ended weak-cpp 1 "$ON_DATA"
 }
 
 @test "every lock of ours passes every test, and ThreadSanitizer, which --strict runs on built-in locks" {
     needs_sanitizer cc
-    own_lock_names >names
+    own_lock_names | selected 'futex-semaphore' >names
     paste -d, - - - - - - <names | sed 's/,*$//' | awk '{ print NR, "--strict --locks=" $1 }' | check_each
     for file in *.out; do ended "${file%.out}" 0 'passed, 0 failed$'; done
     (($(cat ./*.out | grep -Ec "$ALL_TESTS, ThreadSanitizer\$") == $(wc -l <names)))
@@ -50,31 +51,36 @@ EOF
 
 @test "with clang, volatile polls, spin hints, newer calls and C++ get the right verdict" {
     needs_sanitizer clang
+    [[ -n ${CI:-} ]] || skip "runs when \$CI is set"
     CC=clang CXX=clang++ judges_styles
 }
 
 @test "a plain futex wait is judged, and what ThreadSanitizer cannot see is not" {
     needs_sanitizer cc
-    check_each <<EOF
+    mkdir 'tmp/a,b'
+    export TMPDIR=$PWD/tmp/a,b
+    selected 'weak-futex|fence' <<EOF | check_each
 futex $FLAG --strict --cflags=-DWAITS_BY_SYSCALL
 weak-futex $FLAG --cflags='-DWAITS_BY_SYSCALL $WEAK'
 kernel $FLAG --cflags=-DKERNEL_RELEASES
 fence $FLAG --cflags='-DFENCES $WEAK'
 lookalike $FLAG --strict --cflags=-DCALLS_LOOKALIKE
 EOF
-    ended futex 0 ' ok .*ThreadSanitizer$'
     ended weak-futex 1 "$ON_DATA"
-    ended kernel 0 'not checked by ThreadSanitizer: the kernel takes part in its hand-over'
     ended fence 0 'not checked by ThreadSanitizer: it uses a standalone fence'
+    [[ -n ${CI:-} ]] || return 0
+    ended futex 0 ' ok .*ThreadSanitizer$'
+    ended kernel 0 'not checked by ThreadSanitizer: the kernel takes part in its hand-over'
     ended lookalike 3 'not checked by ThreadSanitizer: it calls memfrob'
 }
 
 @test "--strict exits 3 for a library, without a compiler, and for a test that gave up" {
     only_unsanitized
-    cc -shared -fPIC -I"$ROOT/locks" -o flag.so "$FIXTURES/flag.c"
+    library flag "$FIXTURES/flag.c"
+    library unusual "$FIXTURES/unusual.c"
     check_each <<EOF
 library --locks=./flag.so --strict
-limited --locks=$FIXTURES/unusual.c:kind=refuses-many --strict
+limited --locks=./unusual.so:kind=refuses-many --strict
 also-broken --locks=./flag.so,$UNRULY:fault=crash --strict
 EOF
     ended library 3 'not checked by ThreadSanitizer: there is no source'

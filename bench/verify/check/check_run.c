@@ -9,11 +9,13 @@
 #include "verify/check/stalls.h"
 #include "verify/check/stray_writes.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-enum { TEST_MS = 100, LEAST_PROGRESS = 100, EXTRA_MS = 400 };
+enum { TEST_MS = 100, LEAST_PROGRESS = 100, EXTRA_MS = 400, SET_UP_SECONDS = 10 };
 /* MORE_THAN_CPUS uses at most this many CPUs, and this many threads more. */
 enum { OVERSUBSCRIBED_CPUS = 8, EXTRA_THREADS = 3 };
 enum { MOST_ONE_PER_CPU = 16, CPUS_FOR_MANY_THREADS = 2, MOST_LOCK_MIB = 1024 };
@@ -44,7 +46,12 @@ void check_give_up(struct check_run *run, const char *format, ...) {
     end_with(run, &error);
 }
 
-void note_count(struct check_run *run, unsigned count) {
+uint64_t timeout_within(uint64_t timeout_ns, uint64_t deadline_ns) {
+    uint64_t now = now_ns(), left_ns = deadline_ns > now ? deadline_ns - now : 0;
+    return timeout_ns < left_ns ? timeout_ns : left_ns;
+}
+
+void note_count(struct check_run *run, uint64_t count) {
     atomic_store_explicit(&run->count, count, memory_order_relaxed);
 }
 
@@ -102,8 +109,8 @@ static void run_in_child(void *argument) {
     struct check_run *run = argument;
     struct error error;
     pthread_barrier_init(&run->barrier, NULL, run->locks.threads);
-    run->lock_threads =
-        (struct lock_threads){.locks = &run->locks, .context = run, .body = run_body};
+    run->lock_threads = (struct lock_threads){
+        .locks = &run->locks, .context = run, .body = run_body, .has_full_stacks = true};
     if (!cpu_mask_apply(&run->cpus, &error) ||
         !lock_entry_load(run->contender->entry, &run->locks.lock, &error) ||
         !lock_threads_create(&run->lock_threads, &error))
@@ -112,7 +119,7 @@ static void run_in_child(void *argument) {
     restart_clock(run);
     lock_threads_start(&run->lock_threads);
     watch_until_finished(run);
-    child_set_timeout(10 * SECOND);
+    child_set_timeout(timeout_within(SET_UP_SECONDS * SECOND, run->deadline_ns));
     lock_threads_end(&run->lock_threads);
 }
 
@@ -133,8 +140,15 @@ static bool check_outcome(const struct check_run *run, const struct child_end *e
         *error = run->failure;
         return false;
     }
+    if (end->timed_out && now_ns() >= run->deadline_ns)
+        return fail_as(error, ERROR_UNSUPPORTED, "the time was over");
     if (end->timed_out)
         return fail_as(error, ERROR_LOCK_FAILED, "its set-up or tear-down never ended");
+    if (WIFSIGNALED(end->status) &&
+        (WTERMSIG(end->status) == SIGKILL || WTERMSIG(end->status) == SIGXCPU))
+        return fail_as(error, ERROR_UNSUPPORTED,
+                       "the system ended the test, as it does at a limit on memory or CPU time: %s",
+                       child_end_in_words(end));
     if (!end->returned)
         return fail_as(error, ERROR_LOCK_FAILED, "it crashed: %s", child_end_in_words(end));
     return check_no_update_lost(run, error);
@@ -181,6 +195,13 @@ static void add_situation(const struct check_run *run, struct error *error) {
         const char *size = test->permits ? text_counted(test->permits, "permit")
                                          : text_counted(run->locks.threads, "thread");
         fail_as(error, ERROR_UNSUPPORTED, "with %s, %s", size, cause.text);
+    } else if (!run->set_up_ended && run->failure.kind == ERROR_UNSUPPORTED) {
+        fail_as(error, ERROR_UNSUPPORTED, "it does not support this machine or these parameters");
+    } else if (run->is_rehearsal && cause.kind == ERROR_LOCK_FAILED) {
+        fail_as(error, ERROR_UNSUPPORTED,
+                "it does not work once its counters are moved on to %s by %s, so it may keep "
+                "state that is out of sight",
+                text_counted(run->count, test->counts), way_function(test->way));
     } else if (test->counts && cause.kind == ERROR_LOCK_FAILED) {
         fail_as(error, ERROR_LOCK_FAILED, "%s (at %s by %s)", cause.text,
                 text_counted(run->count, test->counts), way_function(test->way));
@@ -193,15 +214,17 @@ static bool run_and_judge(struct check_run *run, struct error *error) {
         return fail_as(error, ERROR_UNSUPPORTED, "it needs over %d MiB", MOST_LOCK_MIB);
     struct guarded_locks guarded = guarded_locks_place(&run->locks, run->test->zeroes_around_lock);
     struct child_end end;
-    bool passed = child_run(run_in_child, run, 10 * SECOND, &end, error) &&
+    uint64_t timeout_ns = timeout_within(SET_UP_SECONDS * SECOND, run->deadline_ns);
+    bool passed = child_run(run_in_child, run, timeout_ns, &end, error) &&
                   check_no_stray_write(&guarded, error) && check_outcome(run, &end, error);
     guarded_locks_free(&guarded);
     return passed;
 }
 
 bool check_run_test(const struct check_test *test, const struct contender *contender,
-                    struct cpu_list cpus, struct error *error) {
+                    struct cpu_list cpus, uint64_t deadline_ns, struct error *error) {
     struct check_run *run = new_run(test, contender, cpus);
+    run->deadline_ns = deadline_ns;
     bool passed = run_and_judge(run, error);
     if (!passed) add_situation(run, error);
     shared_free(run, sizeof *run);

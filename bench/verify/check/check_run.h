@@ -38,16 +38,19 @@ struct check_run {
     unsigned numa_nodes[MAX_CHECK_THREADS];
     struct lock_threads lock_threads;
     struct cpu_mask cpus;
-    uint64_t end_ns;
+    uint64_t end_ns, deadline_ns;
     pthread_barrier_t barrier;
     bool go_on;
 
     /* These two make a finding more exact. See note_count, and the test's `counts`. */
-    atomic_uint count;
+    _Atomic uint64_t count;
     _Atomic(const char *) stall_means; /* When it is not NULL, it replaces "deadlock". */
 
     /* A test may count here how often it saw the lock's memory change while nobody was served. */
     atomic_uint idle_changes;
+
+    /* The test has changed the lock's memory, and has not yet seen that the lock still works. */
+    atomic_bool is_rehearsal;
 
     bool set_up_ended;
     atomic_bool failed;
@@ -73,9 +76,12 @@ struct check_test {
 };
 
 /* Returns true when the lock passes. It fails with ERROR_LOCK_FAILED for a finding, and with
- * ERROR_UNSUPPORTED when the test could not judge the lock. */
+ * ERROR_UNSUPPORTED when the test could not judge the lock, as when the deadline came first. */
 bool check_run_test(const struct check_test *test, const struct contender *contender,
-                    struct cpu_list cpus, struct error *error);
+                    struct cpu_list cpus, uint64_t deadline_ns, struct error *error);
+
+/* Returns the timeout for a child process, cut short so that it ends by the deadline. */
+uint64_t timeout_within(uint64_t timeout_ns, uint64_t deadline_ns);
 
 /* The rest is for the bodies of tests. */
 
@@ -86,7 +92,7 @@ _Noreturn void check_fail(struct check_run *run, const char *format, ...)
 _Noreturn void check_give_up(struct check_run *run, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Records how many uses, waiters or the like the test has reached, for the text of a finding. */
-void note_count(struct check_run *run, unsigned count);
+void note_count(struct check_run *run, uint64_t count);
 /* Tells the main thread that the test has not stalled. */
 void note_progress(struct check_thread *thread);
 /* Tests that run for a time get about 0.1 s, from their start or from restart_clock. */

@@ -39,15 +39,23 @@ static timer_t new_timer(clockid_t clock) {
     return timer;
 }
 
-void interrupts_start(struct check_thread *thread, void (*handler)(struct check_thread *thread)) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
+static void accept_signals(struct check_thread *thread, int flags) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = flags | SA_ONSTACK};
     sigaction(INTERRUPT_SIGNAL, &action, NULL);
     thread->gets_signals = true;
+    mask_signal(SIG_UNBLOCK);
+}
+
+void interrupts_cut_calls_short(struct check_thread *thread) {
+    accept_signals(thread, 0);
+}
+
+void interrupts_start(struct check_thread *thread, void (*handler)(struct check_thread *thread)) {
     own.thread = thread;
     own.handler = handler;
     own.wall_timer = new_timer(CLOCK_MONOTONIC);
     own.cpu_timer = new_timer(CLOCK_THREAD_CPUTIME_ID);
-    mask_signal(SIG_UNBLOCK);
+    accept_signals(thread, SA_RESTART);
 }
 
 void interrupts_stop(void) {

@@ -10,11 +10,24 @@ static void record_failure(struct check_result *result, const char *part,
     result->reason = text("%s: %s", part, error->text);
 }
 
+static uint64_t deadline_of(const struct check_options *options) {
+    return options->deadline_ns ? options->deadline_ns : UINT64_MAX;
+}
+
+/* A part that gives no verdict once the deadline has passed was cut short by it. */
+static bool record_if_out_of_time(const struct check_options *options, const char *part,
+                                  struct check_result *result) {
+    if (now_ns() < deadline_of(options)) return false;
+    result->verdict = CHECK_OUT_OF_TIME;
+    result->reason = text("the time ran out at %s", part);
+    return true;
+}
+
 /* `given_up` collects the names of optional tests that could not judge the lock. */
 static bool run_test(const struct check_test *test, const struct contender *contender,
-                     struct cpu_list cpus, struct words *given_up, struct check_result *result,
-                     struct error *error) {
-    if (check_run_test(test, contender, cpus, error)) return true;
+                     const struct check_options *options, struct words *given_up,
+                     struct check_result *result, struct error *error) {
+    if (check_run_test(test, contender, options->cpus, deadline_of(options), error)) return true;
     if (error->kind == ERROR_ORDINARY) return false;
     if (error->kind == ERROR_LOCK_FAILED) {
         record_failure(result, test->name, error);
@@ -23,12 +36,14 @@ static bool run_test(const struct check_test *test, const struct contender *cont
                       text("this test has %d threads; a lock that is meant for fewer should return "
                            "ENOTSUP from init",
                            MAX_CHECK_THREADS));
+    } else if (record_if_out_of_time(options, test->name, result)) {
+        return true;
     } else if (test->optional) {
         words_add(given_up, test->name);
         words_add(&result->not_judged, text("not checked for %s: %s", test->name, error->text));
     } else {
         result->verdict = CHECK_NOT_RUN;
-        result->reason = "it does not support this machine or these parameters";
+        result->reason = text("%s", error->text);
     }
     return true;
 }
@@ -42,7 +57,7 @@ static bool run_tests(const struct contender *contender, const struct check_opti
         last_round = now_ns() >= soak_end_ns;
         for (const struct check_test *test = check_tests; test->name; test++) {
             if (!check_test_applies(test, lock) || words_have(given_up, test->name)) continue;
-            if (!run_test(test, contender, options->cpus, &given_up, result, error)) return false;
+            if (!run_test(test, contender, options, &given_up, result, error)) return false;
             if (result->verdict != CHECK_PASSED) return true;
         }
     }
@@ -52,18 +67,20 @@ static bool run_tests(const struct contender *contender, const struct check_opti
     return true;
 }
 
-static bool run_sanitizer(const struct contender *contender, struct words cflags,
+static bool run_sanitizer(const struct contender *contender, const struct check_options *options,
                           struct sanitizer *sanitizer, struct check_result *result,
                           struct error *error) {
     struct sanitizer_findings found;
-    if (sanitizer_check(sanitizer, contender, cflags, &found, error))
+    struct words cflags = contender->entry->library ? options->cflags : (struct words){0};
+    if (record_if_out_of_time(options, "ThreadSanitizer", result)) return true;
+    if (sanitizer_check(sanitizer, contender, cflags, deadline_of(options), &found, error))
         words_add(&result->passed, "ThreadSanitizer");
     else if (error->kind == ERROR_LOCK_FAILED)
         record_failure(result, "ThreadSanitizer", error);
-    else if (error->kind == ERROR_UNSUPPORTED)
-        words_add(&result->not_judged, text("not checked by ThreadSanitizer: %s", error->text));
-    else
+    else if (error->kind == ERROR_ORDINARY)
         return false;
+    else if (!record_if_out_of_time(options, "ThreadSanitizer", result))
+        words_add(&result->not_judged, text("not checked by ThreadSanitizer: %s", error->text));
     result->report = found.report;
     if (found.races_through_volatile)
         words_add(&result->remarks, "its threads share its own state through volatile accesses, "
@@ -79,7 +96,6 @@ bool lock_check(const struct contender *contender, const struct check_options *o
         words_add(&result->remarks, text("it declares a hazard: %s", entry->lock.hazard));
     if (!run_tests(contender, options, result, error)) return false;
     if (result->verdict != CHECK_PASSED) return true;
-    if (entry->library) return run_sanitizer(contender, options->cflags, sanitizer, result, error);
-    if (!options->sanitize_built_ins) return true;
-    return run_sanitizer(contender, (struct words){0}, sanitizer, result, error);
+    if (!entry->library && !options->sanitize_built_ins) return true;
+    return run_sanitizer(contender, options, sanitizer, result, error);
 }

@@ -7,11 +7,13 @@ struct check_options {
     struct cpu_list cpus;
     struct words cflags; /* These are for plug-ins only. */
     uint64_t soak_ns;    /* The tests are repeated for this long. */
+    /* This is a time of now_ns(), or 0 for none. Only a run of the compiler can outlast it. */
+    uint64_t deadline_ns;
     /* ThreadSanitizer needs a compiler, so built-in locks only go through it when this is set. */
     bool sanitize_built_ins;
 };
 
-enum check_verdict { CHECK_PASSED, CHECK_FAILED, CHECK_NOT_RUN, CHECK_VERDICTS };
+enum check_verdict { CHECK_PASSED, CHECK_FAILED, CHECK_NOT_RUN, CHECK_OUT_OF_TIME, CHECK_VERDICTS };
 
 struct check_result {
     enum check_verdict verdict;

@@ -6,6 +6,7 @@
 #include "system/clock.h"
 #include "system/files.h"
 #include "verify/check/blind_spots.h"
+#include "verify/check/check_run.h"
 #include "verify/check/runtime/harness.h"
 
 #include <inttypes.h>
@@ -16,6 +17,7 @@
 /* This is a lock that has been linked with the harness. */
 struct sanitized_lock {
     const struct contender *contender;
+    uint64_t deadline_ns;
     const char *program;
     struct words needed_interceptors;
     bool marks_volatile; /* The compiler can tell volatile accesses from plain ones. */
@@ -89,7 +91,8 @@ static bool link_lock(const struct build_dir *build_dir, struct sanitized_lock *
 /* Some versions of ThreadSanitizer cannot start in a fully randomised address space. */
 static bool run_harness(const struct sanitized_lock *lock, const char *volatile_accesses,
                         struct command *command, struct error *error) {
-    *command = (struct command){.fixed_addresses = true, .timeout_ns = 30 * SECOND};
+    *command = (struct command){.fixed_addresses = true,
+                                .timeout_ns = timeout_within(30 * SECOND, lock->deadline_ns)};
     unsetenv("TSAN_OPTIONS"); /* The user's options could hide the report. */
     words_add(&command->arguments, lock->program);
     words_add(&command->arguments, volatile_accesses);
@@ -103,6 +106,15 @@ static bool run_harness(const struct sanitized_lock *lock, const char *volatile_
 
 static bool reports_race(const struct command *command) {
     return strstr(command->messages, "WARNING: ThreadSanitizer: data race");
+}
+
+/* ThreadSanitizer also warns of its own troubles, such as an address space that it cannot use. Only
+ * its reports on the program name the process. */
+static bool reports_fault(const struct command *command) {
+    const char *warning = strstr(command->messages, "WARNING: ThreadSanitizer:");
+    return (warning && strstr(warning, " (pid=")) ||
+           strstr(command->messages, "ERROR: ThreadSanitizer: SEGV") ||
+           strstr(command->messages, "Assertion `");
 }
 
 /* The data is known by its address, because a report names it only where there is a symbolizer. */
@@ -136,25 +148,28 @@ static bool judge_run(const struct sanitized_lock *lock, const struct command *c
     if (code == HARNESS_SAW_OVERLAP)
         return fail_as(error, ERROR_LOCK_FAILED, "%s", first_line(command->messages));
     if (reports_race(command)) return judge_race(lock, command, found, error);
-    if (strstr(command->messages, "WARNING: ThreadSanitizer:") ||
-        strstr(command->messages, "ERROR: ThreadSanitizer: SEGV") ||
-        strstr(command->messages, "Assertion `")) {
+    if (reports_fault(command)) {
         found->report = command->messages;
         return fail_as(error, ERROR_LOCK_FAILED, "a fault, as below");
     }
     if (command->succeeded) return true;
-    if (command->end.timed_out)
+    if (command->end.timed_out && *command->output && now_ns() < lock->deadline_ns)
         return fail_as(error, ERROR_LOCK_FAILED, "the threads never finished");
     return fail_as(error, ERROR_UNSUPPORTED, "the harness %s: %s",
                    child_end_in_words(&command->end), first_line(command->messages));
 }
 
+static bool has_time(const struct sanitized_lock *lock, struct error *error) {
+    return now_ns() < lock->deadline_ns || fail_as(error, ERROR_UNSUPPORTED, "the time was over");
+}
+
 /* The verdict comes from a run in which volatile accesses are hidden. A second run shows them, only
  * to find out whether they race. */
 bool sanitizer_check(struct sanitizer *sanitizer, const struct contender *contender,
-                     struct words cflags, struct sanitizer_findings *found, struct error *error) {
+                     struct words cflags, uint64_t deadline_ns, struct sanitizer_findings *found,
+                     struct error *error) {
     struct build_dir *build_dir = &sanitizer->build_dir;
-    struct sanitized_lock lock = {.contender = contender};
+    struct sanitized_lock lock = {contender, deadline_ns};
     struct command command;
     *found = (struct sanitizer_findings){.report = ""};
     if (!contender->entry->source)
@@ -162,7 +177,8 @@ bool sanitizer_check(struct sanitizer *sanitizer, const struct contender *conten
     if (!sanitizer->is_open && !build_dir_open(build_dir, cflags, error)) return false;
     sanitizer->is_open = true;
     build_dir->flags = cflags;
-    if (!compile_lock(build_dir, &lock, error) || !compile_harness(sanitizer, error) ||
+    if (!compile_lock(build_dir, &lock, error) || !has_time(&lock, error) ||
+        !compile_harness(sanitizer, error) || !has_time(&lock, error) ||
         !link_lock(build_dir, &lock, error) || !run_harness(&lock, "hidden", &command, error) ||
         !judge_run(&lock, &command, found, error))
         return false;

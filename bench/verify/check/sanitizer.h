@@ -17,6 +17,7 @@ struct sanitizer_findings {
 };
 
 /* Returns true when the lock passes. It fails with ERROR_LOCK_FAILED for a finding, and with
- * ERROR_UNSUPPORTED when it cannot judge the lock. */
+ * ERROR_UNSUPPORTED when it cannot judge the lock, as when the deadline comes first. */
 bool sanitizer_check(struct sanitizer *sanitizer, const struct contender *contender,
-                     struct words cflags, struct sanitizer_findings *found, struct error *error);
+                     struct words cflags, uint64_t deadline_ns, struct sanitizer_findings *found,
+                     struct error *error);

@@ -46,7 +46,7 @@ void watch_until_finished(struct check_run *run) {
     uint64_t progress_before = 0;
     unsigned idle_looks = 0;
     while (!thread_count_await(all, &all->finished, now_ns() + LOOK_MS * MS)) {
-        child_set_timeout(30 * SECOND);
+        child_set_timeout(timeout_within(30 * SECOND, run->deadline_ns));
         uint64_t progress = all->finished.count;
         for (unsigned i = 0; i < run->locks.threads; i++) progress += run->threads[i].progress;
         idle_looks = progress == progress_before ? idle_looks + 1 : 0;

@@ -9,7 +9,7 @@
 
 #include <sys/prctl.h>
 
-enum { PREEMPTIONS = 2500, LONGEST_TEST_MS = 2000 };
+enum { PREEMPTIONS = 2500, FEWEST_PREEMPTIONS = 25, LONGEST_TEST_MS = 2000 };
 enum { SHORTEST_RUN_US = 8, LONGEST_RUN_US = 4000, LONGEST_STOP_US = 40 };
 
 static atomic_uint preemptions;
@@ -30,7 +30,7 @@ static void choose_run_length(const struct check_thread *thread) {
 /* It sleeps and does not yield, because a yield gives a whole time slice to any other program. */
 static void stop_for_a_moment(struct check_thread *thread) {
     if (++preemptions >= PREEMPTIONS || now_ns() > own.end_ns) done = true;
-    lb_sleep_ns(1 + random_below(&own.random, LONGEST_STOP_US * US));
+    lb_sleep_ns(1 + random_below(&own.random, (uint32_t)(LONGEST_STOP_US * US)));
     choose_run_length(thread);
     interrupt_after(own.run_ns + random_below(&own.random, (uint32_t)own.run_ns));
 }
@@ -58,7 +58,8 @@ void test_preemption(struct check_thread *thread) {
     prctl(PR_SET_TIMERSLACK, 1UL); /* Otherwise each stop would last 50 us longer. */
     interrupts_start(thread, stop_for_a_moment);
     interrupt_after(own.run_ns);
-    while (!done) {
+    for (unsigned uses = 1; !done; uses++) {
+        if (uses % 1024 == 0 && now_ns() > own.end_ns) done = true;
         enum way way = random_way(thread);
         if (one_in(thread, 2)) evict_from_cache(lock);
         if (!watched_attempt(thread, way, 20 * US)) continue;
@@ -68,4 +69,7 @@ void test_preemption(struct check_thread *thread) {
         watched_release(thread, way);
     }
     interrupts_stop();
+    wait_for_all(thread);
+    if (preemptions < FEWEST_PREEMPTIONS)
+        check_give_up(thread->run, "its threads could be stopped only %u times", preemptions);
 }

@@ -29,7 +29,13 @@ void test_many_readers(struct check_thread *thread);
 void test_permits(struct check_thread *thread);
 void test_many_permits(struct check_thread *thread);
 
+/* These are in test_carries.c. */
+void test_carries(struct check_thread *thread);
+void test_carries_behind_writer(struct check_thread *thread);
+void test_carries_behind_reader(struct check_thread *thread);
+
 /* Each of these has a file of its name. */
 void test_fifo(struct check_thread *thread);
 void test_preemption(struct check_thread *thread);
+void test_signals(struct check_thread *thread);
 void test_many_uses(struct check_thread *thread);

@@ -97,7 +97,7 @@ int main(int argc, char **argv) {
     if (memory == MAP_FAILED) harness_end(HARNESS_CANNOT_JUDGE, "the harness is out of memory");
     lock_set_place(&set, memory);
     pthread_barrier_init(&barrier, NULL, THREADS);
-    struct lock_threads threads = {.locks = &set, .body = contend};
+    struct lock_threads threads = {.locks = &set, .body = contend, .has_full_stacks = true};
     struct error error;
     if (!lock_threads_create(&threads, &error))
         harness_end(HARNESS_CANNOT_JUDGE, "in the harness, %s", error.text);
