@@ -36,7 +36,7 @@ static void print_report(const struct invocation *invocation, const struct profi
     else if (output->has_content && !output->is_saved && run->profile.count == 0)
         warn_user("%s was left as it was", output->path);
     if (run->profile.count == 0) {
-        warn_user("the profile is empty: %s", why_no_locks(invocation->operands, run->processes));
+        warn_user("the profile is empty: %s", launch_why_no_locks(&run->launch));
         return;
     }
     struct document document = {0};

@@ -2,9 +2,10 @@
 #include "cli/present.h"
 #include "cli/request.h"
 #include "output/progress.h"
-#include "program/score.h"
+#include "program/last_match.h"
 #include "program/swap_ranking.h"
 #include "program/swap_trials.h"
+#include "record/command.h"
 #include "sweep/run.h"
 #include "system/random.h"
 #include "system/warning.h"
@@ -12,6 +13,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 enum { DEFAULT_REPS = 12 };
 
@@ -54,8 +56,8 @@ static bool given_locks(const struct invocation *invocation, struct contenders *
 }
 
 static bool run_once(struct invocation *invocation, struct error *error) {
-    static const enum option_id unused[] = {O_REPS,  O_SEED,  O_OUTPUT,
-                                            O_FORCE, O_SCORE, O_LOWER_IS_BETTER};
+    static const enum option_id unused[] = {
+        O_REPS, O_SEED, O_OUTPUT, O_FORCE, O_SCORE, O_LOWER_IS_BETTER, O_RECORD_COMMAND};
     for (size_t i = 0; i < sizeof unused / sizeof *unused; i++)
         if (invocation->given[unused[i]])
             return fail(error, "--once measures nothing, so --%s does not apply",
@@ -77,8 +79,10 @@ static bool run_once(struct invocation *invocation, struct error *error) {
         return fail(error, "%s: %s, so the program was stopped: %s", label,
                     status_names[outcome.status], outcome.reason);
     struct error nothing;
-    if (!check_something_swapped(&outcome, invocation->operands, &nothing))
+    if (!check_something_swapped(&outcome, &launch, &nothing))
         warn_user("%s", nothing.text);
+    else if (launch_unseen(&launch))
+        warn_user("not everything was swapped: %s", launch_unseen(&launch));
     if (outcome.misuse && launch.end.status != 0)
         warn_user("%s may be unsupported here: %s", label, outcome.misuse);
     invocation->exit_code = (enum exit_code)launch_exit_code(&launch);
@@ -115,10 +119,11 @@ static bool add_contender(struct swap *swap, const struct contender *contender,
 static bool plan_swap(struct swap *swap, const struct invocation *invocation, struct error *error) {
     const char *pattern = invocation->given[O_SCORE];
     swap->trials =
-        (struct swap_trials){invocation->operands, pattern, invocation->given[O_LOWER_IS_BETTER]};
+        (struct swap_trials){invocation->operands, pattern, invocation->given[O_LOWER_IS_BETTER],
+                             invocation->given[O_RECORD_COMMAND]};
     if (swap->trials.lower_is_better && !pattern)
         return fail(error, "--lower-is-better applies to a --score, and there is none");
-    if (pattern && !score_pattern_check(pattern, error)) return fail_in(error, "--score");
+    if (pattern && !pattern_check(pattern, error)) return fail_in(error, "--score");
     struct contenders contenders = {0};
     bool has_native = false;
     if (!given_locks(invocation, &contenders, &has_native, error)) return false;
@@ -127,7 +132,9 @@ static bool plan_swap(struct swap *swap, const struct invocation *invocation, st
     for (size_t i = 0; i < contenders.count; i++)
         if (!add_contender(swap, &contenders.at[i], error)) return false;
     union value *common = swap->run.common.at;
-    common[C_COMMAND].text = command_in_words(invocation->operands);
+    common[C_COMMAND].text =
+        command_as_recorded(invocation->operands, swap->trials.records_command);
+    common[C_COMMAND_RECORDED].text = swap->trials.records_command ? "yes" : "no";
     common[C_SCORE_PATTERN].text = pattern ? text_printable(pattern) : NULL;
     common[C_CPUS].number = (double)swap->run.machine.cpus.count;
     swap->reps = fmax(DEFAULT_REPS, (double)swap_least_runs(swap->count - 1) + 2);
@@ -142,7 +149,8 @@ static bool warm_up(struct swap *swap, struct error *error) {
         fputs("The program gets no input: a pipe cannot feed every run, but a file can.\n", stderr);
     if (!swap_warm_up(&swap->trials, error)) return false;
     if (swap->trials.native_end.status != 0)
-        warn_user("the untouched program %s; every other run must end in the same way",
+        warn_user("the untouched program %s%s; every other run must end in the same way",
+                  WIFSIGNALED(swap->trials.native_end.status) ? "was " : "",
                   child_end_in_words(&swap->trials.native_end));
     swap->run.common.at[C_THREADS].number = fmax(1, swap->trials.needs.threads);
     fprintf(stderr, "%s of native and of %s, in shuffled order: about %s\n",

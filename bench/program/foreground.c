@@ -5,100 +5,146 @@
  * so an idle witness process sits in the group. What it received too is not passed on. */
 #include "program/foreground.h"
 
+#include "program/keeper.h"
 #include "system/clock.h"
 #include "system/memory.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <stdatomic.h>
-#include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const uint64_t TICK_NS = 100000000;
 /* The witness takes its signals in the order of their numbers, so this one comes last. */
-#define QUESTION_SIGNAL SIGRTMIN
+#define QUESTION_SIGNAL SIGRTMAX
 
 struct witness {
     pid_t process;
-    sigset_t signals;
-    atomic_bool received[NSIG];
+    atomic_bool has_answered;
+    atomic_uint received[NSIG];
 };
 
-static bool start_process(void (*body)(void *), void *argument, pid_t *process,
-                          struct error *error) {
-    pid_t parent = getpid(), child = fork();
-    if (child < 0) return fail(error, "cannot start a process: %s", strerror(errno));
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() == parent) body(argument);
-        _exit(1);
-    }
-    *process = child;
-    return true;
-}
-
 /* It takes another name, so that `killall lockbench` does not look like a signal to the group. */
-static void be_witness(void *argument) {
-    struct witness *witness = argument;
+static _Noreturn void be_witness(struct witness *witness, pid_t lockbench) {
+    sigset_t all;
+    sigfillset(&all);
     prctl(PR_SET_NAME, "lb-witness");
-    for (;;) {
-        int signal = sigwaitinfo(&witness->signals, NULL);
-        if (signal > 0) witness->received[signal] = true;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    while (getppid() == lockbench) {
+        siginfo_t signal;
+        if (sigwaitinfo(&all, &signal) < 0) continue;
+        if (signal.si_signo == QUESTION_SIGNAL && signal.si_pid == lockbench)
+            witness->has_answered = true;
+        else
+            witness->received[signal.si_signo]++;
     }
+    _exit(0);
 }
 
-/* The first pause lets a sender such as `timeout` finish, which signals us and then the group. */
+static sigset_t only(int signal) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, signal);
+    return set;
+}
+
+/* Real-time signals queue up, and each one counts. Others merge, and there the pause lets a sender
+ * such as `timeout` finish, which signals us and then the group. */
 static bool witness_received(struct witness *witness, int signal) {
-    usleep(10000);
-    witness->received[QUESTION_SIGNAL] = false;
+    if (witness->process <= 0) return false;
+    if (signal < SIGRTMIN) usleep(10000);
+    witness->has_answered = false;
     kill(witness->process, QUESTION_SIGNAL);
-    for (int pauses = 0; pauses < 5000 && !witness->received[QUESTION_SIGNAL]; pauses++)
-        usleep(1000);
-    if (!atomic_exchange(&witness->received[signal], false)) return false;
-    sigset_t repeat;
-    sigemptyset(&repeat);
-    sigaddset(&repeat, signal);
+    for (int pauses = 0; pauses < 50000 && !witness->has_answered; pauses++) usleep(100);
+    if (witness->received[signal] == 0) return false;
+    if (signal >= SIGRTMIN) {
+        witness->received[signal]--;
+        return true;
+    }
+    sigset_t repeat = only(signal);
+    witness->received[signal] = 0;
     sigtimedwait(&repeat, NULL, &(struct timespec){0});
     return true;
 }
 
-static uint64_t timeval_ns(struct timeval time) {
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * US;
+static bool is_stop_signal(int signal) {
+    return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
-static void pass_signals_until_end(struct foreground *job, struct witness *witness) {
-    struct rusage usage = {0};
-    struct timespec tick = to_timespec(TICK_NS);
-    while (wait4(job->process, &job->end.status, WNOHANG, &usage) == 0) {
-        if (job->tick) job->tick(job->context);
-        int signal = sigtimedwait(&witness->signals, NULL, &tick);
-        if (signal < 0 || signal == SIGCHLD || signal == QUESTION_SIGNAL) continue;
-        bool has_left_group = getpgid(job->process) != getpgrp();
-        if (!witness_received(witness, signal) || has_left_group) kill(job->process, signal);
+/* The shell must see its job stop. A SIGCONT that has come meanwhile cancels the stop. */
+static void stop_by(int signal) {
+    sigset_t pending, set = only(signal);
+    sigpending(&pending);
+    if (sigismember(&pending, SIGCONT)) return;
+    raise(signal);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+static void pass_on(const siginfo_t *signal, const struct keeper *keeper, struct witness *witness) {
+    int number = signal->si_signo;
+    bool has_left_group = getpgid(keeper->program) != getpgrp();
+    bool has_arrived = witness_received(witness, number) && !has_left_group;
+    if (keeper->has_result) return;
+    if (!has_arrived && signal->si_code == SI_QUEUE)
+        sigqueue(keeper->program, number, signal->si_value);
+    else if (!has_arrived)
+        kill(keeper->program, number);
+    if (is_stop_signal(number)) stop_by(number);
+}
+
+/* If the keeper is killed, so is the program. */
+static void pass_signals_until_end(struct launch *launch, struct keeper *keeper,
+                                   struct witness *witness) {
+    sigset_t all;
+    sigfillset(&all);
+    while (!keeper->has_result) {
+        siginfo_t signal;
+        struct timespec pause = to_timespec(launch->tick ? launch->tick(launch->context) : SECOND);
+        if (sigtimedwait(&all, &signal, &pause) > 0 && signal.si_signo != SIGCHLD)
+            pass_on(&signal, keeper, witness);
+        if (waitpid(keeper->process, NULL, WNOHANG) != 0 && !keeper->has_result) {
+            keeper->end.status = SIGKILL;
+            keeper->ended_ns = now_ns();
+            return;
+        }
     }
-    job->ended_ns = now_ns();
-    job->end.cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+    if (!keeper->left_running) waitpid(keeper->process, NULL, 0);
 }
 
-bool foreground_run(struct foreground *job, struct error *error) {
-    const int watched[] = {SIGCHLD, SIGINT,  SIGTERM, SIGHUP,
-                           SIGQUIT, SIGUSR1, SIGUSR2, QUESTION_SIGNAL};
+static void unblock_harmless_signals(void) {
+    sigset_t set = only(SIGCONT);
+    for (int signal = 1; signal < SIGRTMIN; signal++)
+        if (is_stop_signal(signal)) sigaddset(&set, signal);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
+bool foreground_run(struct launch *launch, const struct program_start *start, struct error *error) {
     struct witness *witness = shared_alloc(sizeof *witness);
-    sigemptyset(&witness->signals);
-    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
-        sigaddset(&witness->signals, watched[i]);
-    sigprocmask(SIG_BLOCK, &witness->signals, NULL);
+    struct keeper *keeper = shared_alloc(sizeof *keeper);
+    *keeper = (struct keeper){start->prepare, start->body, start->argument, start->run_has_ended};
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
     fflush(NULL);
-    bool ok = start_process(be_witness, witness, &witness->process, error) &&
-              start_process(job->body, job->argument, &job->process, error);
-    if (ok) pass_signals_until_end(job, witness);
+    bool ok = keeper_start(keeper, error);
+    if (ok) {
+        /* It comes last, since a signal that it saw must have reached the program. */
+        pid_t lockbench = getpid(), process = fork();
+        if (process == 0) be_witness(witness, lockbench);
+        witness->process = process;
+        launch->keeper = keeper->process;
+        launch->process = keeper->program;
+        pass_signals_until_end(launch, keeper, witness);
+        launch->end = keeper->end;
+        launch->ended_ns = keeper->ended_ns;
+        launch->left_running = keeper->left_running;
+    }
     if (witness->process > 0) {
         kill(witness->process, SIGKILL);
         waitpid(witness->process, NULL, 0);
     }
+    unblock_harmless_signals();
+    shared_free(keeper, sizeof *keeper);
     shared_free(witness, sizeof *witness);
     return ok;
 }

@@ -1,104 +1,75 @@
-/* Starts the user's program. A timed run is a child like any other of lockbench's. A run in the
- * foreground is the user's own, so it is left to deal with signals itself. */
+/* Gives the user's program its environment and starts it, and explains what the library missed. */
 #include "program/launch.h"
 
 #include "program/foreground.h"
-#include "program/preload/slots.h"
+#include "program/libraries.h"
+#include "program/preload/obstacles.h"
+#include "program/timed_run.h"
 #include "system/clock.h"
-#include "system/files.h"
 #include "system/memory.h"
-#include "system/streams.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
-
-static const uint64_t NO_TIMEOUT = UINT64_MAX / 4;
 
 /* This lies in shared memory, so that the new process can report back. */
 struct start {
     const struct launch *launch;
-    int captured[2];      /* for stdout and stderr */
-    bool ignores_hang_up; /* as under nohup */
+    bool preloads;
     uint64_t start_ns;
     int exec_errno;
 };
 
+static void put_in_front(const char *variable, const char *value) {
+    const char *others = getenv(variable);
+    setenv(variable, others ? text("%s:%s", value, others) : value, 1);
+}
+
+static void set_environment(void *argument) {
+    const struct start *start = argument;
+    if (!start->preloads) return;
+    put_in_front("LD_PRELOAD", path_through_this_process(start->launch->library));
+    put_in_front("ASAN_OPTIONS", ASAN_MAY_COME_LATER);
+    setenv(AREA_VARIABLE, shared_file_address(start->launch->shared_memory), 1);
+}
+
 static void become_program(void *argument) {
     struct start *start = argument;
-    const struct launch *launch = start->launch;
-    if (launch->library) {
-        const char *others = getenv("LD_PRELOAD");
-        setenv("LD_PRELOAD", others ? text("%s:%s", launch->library, others) : launch->library, 1);
-        setenv(AREA_VARIABLE, launch->shared_memory, 1);
-    }
-    /* The program must not inherit what lockbench ignores or blocks for its own sake. */
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-    signal(SIGHUP, start->ignores_hang_up ? SIG_IGN : SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    char **arguments = pool_alloc(launch->command.count + 1, sizeof *arguments);
-    memcpy(arguments, launch->command.at, launch->command.count * sizeof *arguments);
+    struct words command = start->launch->command;
+    char **arguments = pool_alloc(command.count + 1, sizeof *arguments);
+    memcpy(arguments, command.at, command.count * sizeof *arguments);
+    restore_inherited_signals();
     start->start_ns = now_ns();
     execvp(arguments[0], arguments);
     start->exec_errno = errno;
 }
 
-/* Each timed run reads an input file from the same position. A pipe could feed only one run. */
-static void become_timed_program(void *argument) {
-    struct start *start = argument;
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC), input = -1;
-    if (stream_is_regular_file(STDIN_FILENO)) input = open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC);
-    if (input >= 0) lseek(input, lseek(STDIN_FILENO, 0, SEEK_CUR), SEEK_SET);
-    dup2(input >= 0 ? input : nothing, STDIN_FILENO);
-    dup2(start->launch->keeps_output ? start->captured[0] : nothing, STDOUT_FILENO);
-    dup2(start->captured[1], STDERR_FILENO);
-    become_program(start);
-}
-
-static bool run_for_timing(struct launch *launch, struct start *start, struct error *error) {
-    int *captured = start->captured;
-    for (int i = 0; i < 2; i++) captured[i] = memfd_create("output", MFD_CLOEXEC);
-    bool ok = false;
-    if (captured[0] < 0 || captured[1] < 0)
-        fail(error, "cannot keep the program's output: %s", strerror(errno));
-    else
-        ok = child_run(become_timed_program, start,
-                       launch->timeout_ns ? launch->timeout_ns : NO_TIMEOUT, &launch->end, error);
-    launch->elapsed_ns = now_ns() - start->start_ns;
-    launch->output = file_text_or_empty(text("/proc/self/fd/%d", captured[0]));
-    launch->messages = file_text_or_empty(text("/proc/self/fd/%d", captured[1]));
-    for (int i = 0; i < 2; i++)
-        if (captured[i] >= 0) close(captured[i]);
-    return ok;
-}
-
-static bool run_in_foreground(struct launch *launch, struct start *start, struct error *error) {
-    struct foreground job = {become_program, start, launch->tick, launch->context};
-    if (!foreground_run(&job, error)) return false;
-    launch->elapsed_ns = job.ended_ns - start->start_ns;
-    launch->process = job.process;
-    launch->end = job.end;
-    return true;
+/* Another C library's loader would refuse to start the program, or complain. */
+static bool can_preload(const char *program, struct run_state *state) {
+    char found[PATH_MAX];
+    enum obstacle obstacle = obstacle_in_file(file_on_path(program, found));
+    note_unseen(state, obstacle, program);
+    return obstacle != OBSTACLE_OTHER_LIBC;
 }
 
 bool launch_run(struct launch *launch, struct error *error) {
+    struct run_state *state = NULL;
     if (launch->library && getenv(AREA_VARIABLE))
         return fail(error, "'profile' and 'swap' cannot run inside each other");
-    struct sigaction hang_up;
-    sigaction(SIGHUP, NULL, &hang_up);
+    if (launch->library && !run_state_open(launch->shared_memory, &state, error)) return false;
     struct start *start = shared_alloc(sizeof *start);
-    *start = (struct start){launch, {-1, -1}, hang_up.sa_handler == SIG_IGN, now_ns()};
-    bool ok = launch->mode == LAUNCH_FOR_TIMING ? run_for_timing(launch, start, error)
-                                                : run_in_foreground(launch, start, error);
+    *start = (struct start){launch, state && can_preload(launch->command.at[0], state), now_ns()};
+    struct program_start how = {set_environment, become_program, start,
+                                state ? &state->has_ended : NULL};
+    bool ok = launch->mode == LAUNCH_FOR_TIMING ? timed_run(launch, &how, error)
+                                                : foreground_run(launch, &how, error);
+    launch->elapsed_ns = launch->ended_ns - start->start_ns;
     if (ok && start->exec_errno)
         ok = fail(error, "cannot run %s: %s", launch->command.at[0], strerror(start->exec_errno));
+    if (state) {
+        memcpy(&launch->seen, state, sizeof *state);
+        shared_free(state, sizeof *state);
+    }
     shared_free(start, sizeof *start);
     return ok;
 }
@@ -108,24 +79,57 @@ int launch_exit_code(const struct launch *launch) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-/* A file's field has a limit, and a shell's comment sign keeps a cut command from running. */
-const char *command_in_words(struct words command) {
-    enum { MOST_BYTES = 4000 };
-    struct words quoted = {0};
-    for (size_t i = 0; i < command.count; i++) words_add(&quoted, text_for_shell(command.at[i]));
-    const char *whole = words_join(quoted, " ");
-    if (strlen(whole) > MOST_BYTES) whole = text("# too long to keep: %.*s", MOST_BYTES, whole);
-    return text_printable(whole);
+/* A script passes on the end of its last command as an exit code. */
+bool launch_died_of_seccomp(const struct launch *launch) {
+    return launch->seen.was_sandboxed && launch_exit_code(launch) == 128 + SIGSYS;
 }
 
-const char *why_no_locks(struct words command, unsigned processes) {
-    if (processes == 0)
-        return text("%s did not load lockbench's library, so its locks cannot be seen. That "
-                    "happens when a program is statically linked, as most Go programs are, or is "
-                    "setuid, or was built for another C library or processor",
-                    command.at[0]);
+const char *launch_end_in_words(const struct launch *launch) {
+    const char *end = child_end_in_words(&launch->end);
+    if (!launch_died_of_seccomp(launch)) return end;
+    return text("%s, because the program's seccomp filter forbids a system call, which may have "
+                "been one of lockbench's",
+                end);
+}
+
+static const char *const obstacle_words[OBSTACLES] = {
+    [OBSTACLE_STATIC] = "it is statically linked",
+    [OBSTACLE_SETUID] = "it is setuid or setgid",
+    [OBSTACLE_OTHER_LIBC] = "it was built for another C library or processor",
+    [OBSTACLE_PRELOAD_REPLACED] = "the command overwrote or unset LD_PRELOAD",
+    [OBSTACLE_ENVIRONMENT_CLEARED] = "the command cleared the environment",
+    [OBSTACLE_OUT_OF_REACH] = "it was started as another user, or with another view of /proc",
+    [OBSTACLE_NOT_REDIRECTED] = "the system did not let lockbench redirect glibc's functions",
+    [OBSTACLE_SECOND_LIBC] = "it loads a second C library with dlmopen",
+};
+
+const char *launch_unseen(const struct launch *launch) {
+    struct words parts = {0};
+    for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLES; obstacle++) {
+        const struct unseen_programs *unseen = &launch->seen.unseen[obstacle];
+        if (unseen->count == 0) continue;
+        const char *name = text_printable(text("%.*s", PROGRAM_NAME_BYTES, unseen->first_name));
+        const char *often =
+            unseen->count > 1 ? text(" (the first of %u cases)", unseen->count) : "";
+        words_add(&parts, text("%slocks of %s cannot be seen, because %s%s",
+                               obstacle >= OBSTACLE_NOT_REDIRECTED ? "some " : "the ", name,
+                               obstacle_words[obstacle], often));
+    }
+    return parts.count ? words_join(parts, "; ") : NULL;
+}
+
+const char *launch_why_no_locks(const struct launch *launch) {
+    const char *name = launch->command.at[0], *unseen = launch_unseen(launch);
+    if (launch_died_of_seccomp(launch))
+        return text("%s ended before any lock was seen: %s", name, launch_end_in_words(launch));
+    if (unseen) return unseen;
+    if (launch->seen.processes == 0)
+        return text("%s did not load lockbench's library, so its locks cannot be seen. Its file "
+                    "shows no cause (%s)",
+                    name, child_end_in_words(&launch->end));
+    if (WIFSIGNALED(launch->end.status))
+        return text("%s was %s before any lock was seen", name, launch_end_in_words(launch));
     return text("%s made no call of a pthread or C11 lock, so its locks, if it has any, cannot be "
-                "seen. Go and Rust programs use futexes directly, and a statically linked program "
-                "that a script starts is not seen either",
-                command.at[0]);
+                "seen. Go and Rust programs use futexes directly",
+                name);
 }

@@ -1,5 +1,6 @@
 /* Runs the user's program, with or without a preloaded library, and waits for it. */
 #pragma once
+#include "program/preload/run_state.h"
 #include "system/child.h"
 
 #include <sys/types.h>
@@ -18,21 +19,42 @@ struct launch {
     enum launch_mode mode;
     const char *library, *shared_memory; /* both NULL to leave the program untouched */
     uint64_t timeout_ns;                 /* for timing: 0 for none */
-    bool keeps_output;                   /* for timing: stdout is needed as well as stderr */
-    void (*tick)(void *context);         /* in the foreground: called about ten times a second */
+    const char *score_pattern;           /* for timing: what to look for in the output, or NULL */
+    /* In the foreground: it returns the nanoseconds until it is to be called again. */
+    uint64_t (*tick)(void *context);
     void *context;
 
-    pid_t process; /* in the foreground */
+    /* In the foreground. The first two are set before the first tick. */
+    pid_t process, keeper; /* All of the program's processes are descendants of the keeper. */
+    bool left_running;     /* Some of them outlived the command. */
+
+    /* For timing. Each may be NULL. */
+    const char *score;        /* the pattern's last match in stdout, or without one in stderr */
+    const char *last_message; /* the last line of stderr */
+
     struct child_end end;
-    uint64_t elapsed_ns;
-    const char *output, *messages; /* for timing: stdout and stderr */
+    uint64_t elapsed_ns, ended_ns;
+    struct run_state seen; /* what the library said of itself */
 };
 
 /* False only when the program could not be started. */
 bool launch_run(struct launch *launch, struct error *error);
 /* The program's exit code, or 128 plus the signal that ended it, as in a shell. */
 int launch_exit_code(const struct launch *launch);
-/* The command as one would type it into a shell. */
-const char *command_in_words(struct words command);
-/* Why a command showed no lock calls, given how many of its processes loaded the library. */
-const char *why_no_locks(struct words command, unsigned processes);
+/* Like child_end_in_words, but it also explains a death by seccomp. */
+const char *launch_end_in_words(const struct launch *launch);
+bool launch_died_of_seccomp(const struct launch *launch);
+/* "the locks of X cannot be seen, because ..." for the programs that the library could not follow,
+ * or NULL if there were none. */
+const char *launch_unseen(const struct launch *launch);
+/* Why a command showed no lock calls. */
+const char *launch_why_no_locks(const struct launch *launch);
+
+/* How the two modes start the program. Both functions are given `argument`. */
+struct program_start {
+    /* This runs in the program's parent, which holds lockbench's files open for it. */
+    void (*prepare)(void *argument);
+    void (*body)(void *argument); /* This runs in the program's process. */
+    void *argument;
+    atomic_bool *run_has_ended; /* It may be NULL. */
+};

@@ -33,8 +33,9 @@ static bool note_living_threads(struct profile_area *area) {
     return any;
 }
 
-static void tick(void *area) {
+static uint64_t tick(void *area) {
     note_living_threads(area);
+    return 100 * MS;
 }
 
 static struct site totals_of(struct profile_area *area, const struct launch *launch,

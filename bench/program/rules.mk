@@ -4,13 +4,13 @@
 PRELOAD := bench/program/preload
 PRELOAD_SOURCES := $(filter $(PRELOAD)/%,$(SOURCES))
 SOURCES := $(filter-out $(PRELOAD_SOURCES),$(SOURCES))
-PRELOAD_COMMON := $(wildcard $(PRELOAD)/*.[ch] $(PRELOAD)/*.map) $(BUILD)/config.mk \
+PRELOAD_COMMON := $(wildcard $(PRELOAD)/*.[ch]) $(BUILD)/config.mk \
 	bench/system/clock.h bench/system/random.h
 SHARED_CODE = $(CPPFLAGS) $(WARNINGS) $(filter-out -fsanitize%,$(CODE) $(1)) -fPIC
 SHARED_LINK = $(filter-out -fsanitize%,$(LDFLAGS)) -shared -s
 # Each library is compiled as one unit, so that a lock call is inlined from end to end.
 LINK_PRELOAD = $(CC) -std=c11 $(INCLUDES) $(call SHARED_CODE,$(CFLAGS)) -fvisibility=hidden \
-	-ftls-model=initial-exec -static-libgcc -Wl,-z,now,--version-script=$(PRELOAD)/versions.map \
+	-ftls-model=initial-exec -static-libgcc -Wl,-z,now \
 	$(SHARED_LINK) -o $@ $(filter %.o,$^) $(addprefix -include ,$(filter %.c,$^)) -x c /dev/null -ldl
 
 $(BUILD)/shared/profile.so: $(wildcard $(PRELOAD)/profile/*) $(PRELOAD_COMMON) bench/stats/histogram.h

@@ -3,6 +3,7 @@
 
 #include "output/exports.h"
 #include "output/plot/row_chart.h"
+#include "record/command.h"
 #include "stats/verdict.h"
 
 #include <math.h>
@@ -55,9 +56,18 @@ static void add_table(struct document *document, const struct swap_ranking *rank
 
 static const char *swapped_in_words(const struct row *row) {
     double swapped = row->at[C_SWAPPED].number, passed = row->at[C_PASSED].number;
-    if (passed == 0) return "Every acquisition was swapped.";
+    if (passed == 0 && !row_has(row, C_PASSED_KINDS)) return "Every acquisition was swapped.";
+    if (passed == 0)
+        return text("In one run with %s, %.0f acquisitions were swapped, but %s.",
+                    row->at[C_LOCK].text, swapped, row->at[C_PASSED_KINDS].text);
     return text("In one run with %s, %.0f of %.0f acquisitions were swapped. Passed through: %s.",
                 row->at[C_LOCK].text, swapped, swapped + passed, row_show(row, C_PASSED_KINDS));
+}
+
+/* A run may have missed a whole program, whose acquisitions nobody counted. */
+static bool passed_more(const struct row *row, const struct row *other) {
+    if (row_has(row, C_PASSED_KINDS) && !row_has(other, C_PASSED_KINDS)) return true;
+    return row->at[C_PASSED].number > other->at[C_PASSED].number;
 }
 
 static void add_remarks(struct document *document, const struct swap_ranking *ranking) {
@@ -80,8 +90,7 @@ static void add_remarks(struct document *document, const struct swap_ranking *ra
                                      label_of(entry)));
         for (size_t i = 0; i < entry->rows.count && !entry->failure; i++) {
             const struct row *row = entry->rows.at[i];
-            if (row_has(row, C_PASSED) &&
-                (!most_passed || row->at[C_PASSED].number > most_passed->at[C_PASSED].number))
+            if (row_has(row, C_PASSED) && (!most_passed || passed_more(row, most_passed)))
                 most_passed = row;
         }
     }
@@ -128,7 +137,8 @@ static void add_winner(struct document *document, const struct swap_ranking *ran
                       best->cpu_cost.estimate, ties));
     document_add(document, COMMAND,
                  text("%s swap --once --locks=%s -- %s", text_for_shell(lockbench),
-                      text_for_shell(row_show(row, C_CONTENDER)), row_show(row, C_COMMAND)));
+                      text_for_shell(row_show(row, C_CONTENDER)),
+                      command_to_suggest(row->at[C_COMMAND].text)));
 }
 
 static const char *measure_in_words(const struct row *row) {

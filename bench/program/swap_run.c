@@ -26,6 +26,8 @@ static const char *const route_names[ROUTES] = {
     [ROUTE_ALLOCATOR] = "of the allocator's mutexes",
     [ROUTE_FORKED] = "after a fork that caught another thread in a lock call",
     [ROUTE_NO_ROOM] = "of mutexes beyond the memory limit",
+    [ROUTE_SECOND_LIBC] = "in a process that may load a second C library with dlmopen",
+    [ROUTE_NOT_REDIRECTED] = "in a process where glibc's functions could not be redirected",
 };
 
 struct nesting_trial {
@@ -82,9 +84,13 @@ bool swap_lock_open(const struct contender *contender, struct swap_lock *lock,
     if (lock_entry_is_floor(entry))
         return fail_as(error, ERROR_UNSUPPORTED, "it does not lock, so it would break the program");
     if (!check_nesting(contender, error)) return false;
-    if (!entry->library) return library_from_embedded(entry->source, &lock->library, error);
-    if (is_source_path(entry->name))
-        return library_from_file(entry->library, &lock->library, error);
+    if (!entry->library || is_source_path(entry->name)) {
+        const char *in_memory = NULL;
+        bool ok = entry->library ? library_from_file(entry->library, &in_memory, error)
+                                 : library_from_embedded(entry->source, &in_memory, error);
+        if (ok) lock->library = strrchr(in_memory, '/') + 1;
+        return ok;
+    }
     /* A user's own library stays where it is, since it may look for others beside itself. */
     char path[PATH_MAX];
     if (!realpath(entry->library, path))
@@ -95,7 +101,8 @@ bool swap_lock_open(const struct contender *contender, struct swap_lock *lock,
 
 /* Some locks need memory for each thread that may use them, so the bound is kept fairly low. */
 static unsigned thread_bound(const struct lb_lock *lock, unsigned seen) {
-    if (seen == 0) return lock->size_per_thread ? MAX_SLOTS / 4 : MAX_SLOTS;
+    enum { WITH_MEMORY_FOR_EACH = 1024 };
+    if (seen == 0) return lock->size_per_thread ? WITH_MEMORY_FOR_EACH : MAX_SLOTS;
     unsigned bound = 64;
     while (bound < 2 * seen && bound < MAX_SLOTS) bound *= 2;
     return bound;
@@ -143,14 +150,19 @@ static const char *problem_in_words(const struct swap_area *area) {
         return "the program unlocks a mutex that another thread locked, and this lock is not known "
                "to allow that";
     case PROBLEM_TWO_HOLDERS: return "two threads held the lock at once";
+    case PROBLEM_SECOND_LIBC:
+        return "the program was about to load a second C library with dlmopen, whose lock "
+               "functions would not respect the mutexes that were already swapped";
+    case PROBLEM_BYPASSED:
+        return "the program also locks a mutex without the C library's functions, which does not "
+               "keep out the holder of a swapped lock";
     }
     return "the program overwrote the memory that it shares with lockbench";
 }
 
 static struct swap_outcome outcome_of(const struct swap_area *area) {
     unsigned threads = area->slots.used < MAX_SLOTS ? area->slots.used : MAX_SLOTS;
-    struct swap_outcome outcome = {.processes = area->processes,
-                                   .needs = {threads, area->tried, area->cancelled},
+    struct swap_outcome outcome = {.needs = {threads, area->tried, area->cancelled},
                                    .reason = problem_in_words(area)};
     for (unsigned slot = 0; slot < threads; slot++) {
         outcome.swapped += area->counts[slot].swapped;
@@ -179,6 +191,9 @@ bool swap_run(const struct swap_lock *lock, struct program_needs needs, struct l
     launch->shared_memory = shared.path;
     bool ok = launch_run(launch, error);
     *outcome = outcome_of(area);
+    if (launch_died_of_seccomp(launch))
+        outcome->misuse =
+            "the lock makes system calls, which the program's seccomp filter may forbid";
     shared_file_close(&shared);
     return ok;
 }
@@ -189,21 +204,24 @@ uint64_t passed_acquisitions(const struct swap_outcome *outcome) {
     return passed;
 }
 
-const char *passed_in_words(const struct swap_outcome *outcome) {
-    struct words parts = {0};
+const char *passed_in_words(const struct swap_outcome *outcome, const struct launch *launch) {
+    struct words counts = {0}, parts = {0};
     for (enum route route = 0; route < ROUTES; route++)
         if (outcome->passed[route])
-            words_add(&parts, text("%" PRIu64 " %s", outcome->passed[route], route_names[route]));
-    return parts.count ? words_join(parts, ", ") : NULL;
+            words_add(&counts, text("%" PRIu64 " %s", outcome->passed[route], route_names[route]));
+    const char *unseen = launch_unseen(launch);
+    if (counts.count) words_add(&parts, words_join(counts, ", "));
+    if (unseen) words_add(&parts, unseen);
+    return parts.count ? words_join(parts, "; ") : NULL;
 }
 
-bool check_something_swapped(const struct swap_outcome *outcome, struct words command,
+bool check_something_swapped(const struct swap_outcome *outcome, const struct launch *launch,
                              struct error *error) {
     if (outcome->swapped > 0) return true;
     if (passed_acquisitions(outcome) == 0)
         return fail_as(error, ERROR_UNSUPPORTED, "nothing was swapped: %s",
-                       why_no_locks(command, outcome->processes));
+                       launch_why_no_locks(launch));
     return fail_as(error, ERROR_UNSUPPORTED,
                    "nothing was swapped: the acquisitions of %s were all passed through: %s",
-                   command.at[0], passed_in_words(outcome));
+                   launch->command.at[0], passed_in_words(outcome, launch));
 }

@@ -13,12 +13,11 @@ struct program_needs {
 /* A contender that is ready to be loaded into programs. */
 struct swap_lock {
     const struct contender *contender;
-    const char *library;
+    const char *library; /* as in struct swap_settings */
 };
 
 struct swap_outcome {
     uint64_t swapped, passed[ROUTES]; /* acquisitions */
-    unsigned processes;               /* that loaded the library */
     struct program_needs needs;
     enum status status; /* not ok when the library had to stop the program */
     const char *reason; /* for that status */
@@ -37,8 +36,9 @@ bool swap_run(const struct swap_lock *lock, struct program_needs needs, struct l
               struct swap_outcome *outcome, struct error *error);
 
 uint64_t passed_acquisitions(const struct swap_outcome *outcome);
-/* "120 of reader-writer locks, 3 of recursive mutexes", or NULL when nothing was passed through. */
-const char *passed_in_words(const struct swap_outcome *outcome);
+/* "120 of reader-writer locks, 3 of recursive mutexes", and the programs that could not be
+ * followed. It is NULL when every acquisition was swapped. */
+const char *passed_in_words(const struct swap_outcome *outcome, const struct launch *launch);
 /* Fails, and says why, when the run swapped nothing. */
-bool check_something_swapped(const struct swap_outcome *outcome, struct words command,
+bool check_something_swapped(const struct swap_outcome *outcome, const struct launch *launch,
                              struct error *error);

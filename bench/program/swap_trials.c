@@ -1,11 +1,11 @@
 /* Times one run of the user's program, and judges whether it behaved as the untouched one did. */
 #include "program/swap_trials.h"
 
-#include "program/score.h"
+#include "record/numbers.h"
 #include "system/clock.h"
-#include "system/memory.h"
+#include "system/warning.h"
 
-#include <string.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 const char NATIVE[] = "native";
@@ -17,23 +17,25 @@ enum { SLOWEST = 5, SLOWEST_NATIVE = 50, GRACE_SECONDS = 2 };
 static struct launch timed_launch(const struct swap_trials *trials, uint64_t slowest) {
     return (struct launch){trials->command, LAUNCH_FOR_TIMING,
                            .timeout_ns = slowest * trials->native_ns + GRACE_SECONDS * SECOND,
-                           .keeps_output = trials->score_pattern != NULL};
-}
-
-static void free_output(const struct launch *launch) {
-    if (*launch->output) pool_free((void *)launch->output);
-    if (*launch->messages) pool_free((void *)launch->messages);
+                           .score_pattern = trials->score_pattern};
 }
 
 /* How the run ended, with the last line of its stderr. */
 static const char *end_in_words(const struct launch *launch) {
-    const char *end = child_end_in_words(&launch->end);
-    char *messages = text("%s", launch->messages);
-    size_t length = strlen(messages);
-    while (length > 0 && strchr(" \r\n", messages[length - 1])) messages[--length] = '\0';
-    if (length == 0) return end;
-    const char *line = strrchr(messages, '\n');
-    return text("%s after \"%s\"", end, text_printable(text("%.200s", line ? line + 1 : messages)));
+    const char *end = launch_end_in_words(launch);
+    return launch->last_message ? text("%s after \"%s\"", end, launch->last_message) : end;
+}
+
+static bool score_of(const struct launch *launch, bool may_quote, double *score,
+                     struct error *error) {
+    const char *pattern = launch->score_pattern;
+    if (!launch->score) return fail(error, "nothing in the program's output matches '%s'", pattern);
+    if (read_number(text_trimmed(text("%s", launch->score)), '.', score) != NUMBER_OK)
+        return fail(error, "'%s' matches %s, which is not a number; put the number in ( )", pattern,
+                    may_quote ? text("'%.80s'", text_printable(launch->score)) : "some text");
+    if (*score < 1e-15 || *score > 1e15)
+        return fail(error, "the program's score is %g, and a ratio needs one above 0", *score);
+    return true;
 }
 
 static bool same_end(const struct swap_trials *trials, const struct launch *launch) {
@@ -53,7 +55,7 @@ static bool count_locks(struct swap_trials *trials, const struct launch *native,
                     child_end_in_words(&native->end), end_in_words(&counted));
     trials->needs = outcome.needs;
     bool could_swap = outcome.passed[ROUTE_NO_CONTENDER] > 0;
-    if (could_swap || check_something_swapped(&outcome, trials->command, error)) return true;
+    if (could_swap || check_something_swapped(&outcome, &counted, error)) return true;
     if (native->end.status != 0) return fail_in(error, "the program %s", end_in_words(native));
     return false;
 }
@@ -63,9 +65,10 @@ bool swap_warm_up(struct swap_trials *trials, struct error *error) {
     double score = 0;
     native.timeout_ns = 0;
     if (!launch_run(&native, error)) return false;
-    if (WIFSIGNALED(native.end.status))
+    /* SIGTERM is how a script ends that clears up with `kill 0`. */
+    if (WIFSIGNALED(native.end.status) && WTERMSIG(native.end.status) != SIGTERM)
         return fail(error, "the untouched program was %s", end_in_words(&native));
-    if (trials->score_pattern && !score_of(trials->score_pattern, &native, &score, error))
+    if (trials->score_pattern && !score_of(&native, true, &score, error))
         return fail_in(error, "--score, on the untouched program, which %s", end_in_words(&native));
     trials->native_end = native.end;
     trials->native_ns = native.elapsed_ns;
@@ -81,7 +84,7 @@ static bool fill_measures(const struct swap_trials *trials, const struct launch 
     at[C_CPU_PER_OP].number = (double)launch->end.cpu_ns;
     at[C_OPS_PER_S].number = 1e9 / (double)launch->elapsed_ns;
     if (!trials->score_pattern) return true;
-    if (!score_of(trials->score_pattern, launch, &at[C_SCORE].number, error)) return false;
+    if (!score_of(launch, trials->records_command, &at[C_SCORE].number, error)) return false;
     at[C_OPS_PER_S].number = trials->lower_is_better ? 1 / at[C_SCORE].number : at[C_SCORE].number;
     return true;
 }
@@ -89,8 +92,11 @@ static bool fill_measures(const struct swap_trials *trials, const struct launch 
 static void fail_for_end(const struct swap_trials *trials, const struct launch *launch,
                          const char *misuse, struct row *row) {
     enum status status = launch->end.timed_out ? STATUS_STALLED : STATUS_CRASHED;
-    const char *why =
-        text("%s, where native %s", end_in_words(launch), child_end_in_words(&trials->native_end));
+    const char *end = trials->records_command ? end_in_words(launch) : launch_end_in_words(launch);
+    const char *why = text("%s, where native %s", end, child_end_in_words(&trials->native_end));
+    if (launch->last_message && !trials->records_command)
+        warn_user("the run with %s failed after \"%s\"", row->at[C_LOCK].text,
+                  launch->last_message);
     if (launch->end.timed_out)
         why = text("cut short after %s, where native takes %s: it hangs or is far slower",
                    show_measure((double)launch->elapsed_ns, UNIT_TIME),
@@ -109,14 +115,14 @@ static void fill_row(const struct swap_trials *trials, const struct launch *laun
         row_fail(row, outcome->status, outcome->reason);
     } else if (!same_end(trials, launch)) {
         fail_for_end(trials, launch, outcome ? outcome->misuse : NULL, row);
-    } else if (outcome && !check_something_swapped(outcome, trials->command, &cause)) {
+    } else if (outcome && !check_something_swapped(outcome, launch, &cause)) {
         row_fail(row, STATUS_UNSUPPORTED, text_printable(text("%s", cause.text)));
     } else if (!fill_measures(trials, launch, row->at, &cause)) {
         row_fail(row, STATUS_CRASHED, text_printable(text("%s", cause.text)));
     } else if (outcome) {
         row->at[C_SWAPPED].number = (double)outcome->swapped;
         row->at[C_PASSED].number = (double)passed_acquisitions(outcome);
-        row->at[C_PASSED_KINDS].text = passed_in_words(outcome);
+        row->at[C_PASSED_KINDS].text = passed_in_words(outcome, launch);
     }
 }
 
@@ -133,6 +139,5 @@ bool swap_trial(struct swap_trials *trials, const struct swap_lock *lock, struct
     } while (launch.end.suspended);
     fill_row(trials, &launch, lock ? &outcome : NULL, row);
     if (!lock && launch.elapsed_ns > trials->native_ns) trials->native_ns = launch.elapsed_ns;
-    free_output(&launch);
     return true;
 }

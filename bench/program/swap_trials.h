@@ -9,6 +9,8 @@ struct swap_trials {
     struct words command;
     const char *score_pattern; /* NULL to measure the wall time */
     bool lower_is_better;      /* of that score */
+    /* The rows may quote the program's output, which can repeat its arguments. */
+    bool records_command;
 
     /* From the warm-up. */
     struct program_needs needs;

@@ -22,6 +22,7 @@ static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static _Atomic pid_t running_supervisor;
 static _Atomic(const char *) interrupt_message = "";
 static atomic_bool continued;
+static sigset_t inherited_ignored, inherited_blocked;
 
 static struct child_state {
     struct process_tree tree;
@@ -67,7 +68,27 @@ static sigset_t child_signal(void) {
     return set;
 }
 
+static void note_inherited_signals(void) {
+    sigprocmask(SIG_BLOCK, NULL, &inherited_blocked);
+    for (int signal = 1; signal < NSIG; signal++) {
+        struct sigaction action;
+        if (sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&inherited_ignored, signal);
+    }
+}
+
+void restore_inherited_signals(void) {
+    for (int signal = 1; signal < NSIG; signal++) {
+        struct sigaction now;
+        void (*handler)(int) = sigismember(&inherited_ignored, signal) == 1 ? SIG_IGN : SIG_DFL;
+        if (sigaction(signal, NULL, &now) == 0 && now.sa_handler != handler)
+            set_handler(signal, handler);
+    }
+    sigprocmask(SIG_SETMASK, &inherited_blocked, NULL);
+}
+
 void children_init(void) {
+    note_inherited_signals();
     handle_fatal_signals(on_fatal_signal);
     set_handler(SIGCONT, on_continue);
     set_handler(SIGXFSZ, SIG_IGN); /* A file-size limit is then an error from write. */
@@ -103,6 +124,13 @@ static void run_task(void *argument) {
     child_state->returned = true;
 }
 
+void child_end_set_usage(struct child_end *end, const struct rusage *usage) {
+    end->cpu_ns = (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * SECOND +
+                  (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * US;
+    end->sleeps = (uint64_t)usage->ru_nvcsw;
+    end->preemptions = (uint64_t)usage->ru_nivcsw;
+}
+
 static void await(pid_t supervisor, uint64_t timeout_ns, struct child_end *end) {
     sigset_t set = child_signal();
     struct rusage usage = {0};
@@ -131,8 +159,7 @@ static void await(pid_t supervisor, uint64_t timeout_ns, struct child_end *end) 
     if (child_state->tree.has_status) end->status = child_state->tree.status;
     end->suspended |= continued;
     end->returned = ended == supervisor && child_state->returned;
-    end->cpu_ns = (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND +
-                  (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * US;
+    child_end_set_usage(end, &usage);
 }
 
 bool child_run(void (*body)(void *), void *argument, uint64_t timeout_ns, struct child_end *end,
@@ -172,6 +199,7 @@ static void execute(void *argument) {
     sigset_t set = child_signal();
     sigprocmask(SIG_UNBLOCK, &set, NULL);
     if (command->tmpdir) setenv("TMPDIR", command->tmpdir, 1);
+    unsetenv("DEBUGINFOD_URLS"); /* A symbolizer would ask those servers for debug information. */
     if (command->fixed_addresses) personality(ADDR_NO_RANDOMIZE);
     char **argv = pool_alloc(command->arguments.count + 1, sizeof *argv);
     memcpy(argv, command->arguments.at, command->arguments.count * sizeof *argv);

@@ -5,11 +5,15 @@
 #include "system/text.h"
 
 #include <stdint.h>
+#include <sys/resource.h>
 
 /* From here on SIGINT, SIGTERM and SIGHUP end the child, print the interrupt message and exit with
  * 128 plus the signal. */
 void children_init(void);
 void set_interrupt_message(const char *message);
+/* Ignores and blocks the signals that were ignored and blocked when the program started, and no
+ * others. This is for a child that is about to become the user's own program. */
+void restore_inherited_signals(void);
 
 struct child_end {
     bool timed_out;
@@ -17,7 +21,11 @@ struct child_end {
     bool returned;   /* It returned from `body`, and did not crash or call exit. */
     int status;      /* This is the status that wait gives. */
     uint64_t cpu_ns; /* This covers the child and all that it started. */
+    /* So do these, which count how often a thread gave up its CPU, and how often it lost it. */
+    uint64_t sleeps, preemptions;
 };
+
+void child_end_set_usage(struct child_end *end, const struct rusage *usage);
 
 /* Runs `body` in a forked child, whose stdout goes to stderr. The child is killed after
  * `timeout_ns`, or after what it last asked for with child_set_timeout. */

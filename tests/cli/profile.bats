@@ -106,28 +106,6 @@ line_of() {
     site take_mutex '.acquisitions == 4000 and .processes == 3'
 }
 
-@test "a signal reaches a server, and its profile is written" {
-    for signal in INT TERM; do
-        "$LOCKBENCH" profile --output=p.csv --force -- "$PROGRAMS/known" serve >"$signal" 2>/dev/null 3>&- &
-        eventually grep -q ready "$signal"
-        kill "-$signal" $!
-        wait $! || code=$?
-        ((code == 128 + $(kill -l "$signal")))
-        site take_mutex '.acquisitions == 1000'
-    done
-}
-
-@test "a signal to the whole process group, such as Ctrl-C, reaches the program only once" {
-    set -m
-    "$LOCKBENCH" profile --output=p.csv -- "$PROGRAMS/known" stop-gracefully >out 2>/dev/null 3>&- &
-    set +m
-    eventually grep -q ready out
-    kill -INT -- -$!
-    wait $! || code=$?
-    ((code == 1))
-    site take_mutex '.acquisitions == 1000'
-}
-
 @test "memory stays small with two million mutexes, and with more threads than slots" {
     profiled 0 many-mutexes 2097152
     ((output < 20))

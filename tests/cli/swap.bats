@@ -20,7 +20,7 @@ ranking() {
     says 'too few runs'
     says 'Every acquisition was swapped'
     cells s.csv 'map(.lock) == ["futex-mutex", "native", "ttas"] and map(.swapped) == [1000, null, 1000]
-        and all(.workload == "program" and .trials == 4 and .elapsed_ns > 0 and (.command | endswith("known quit")))'
+        and all(.workload == "program" and .trials == 4 and .elapsed_ns > 0 and (.command | test("known .arguments [0-9a-f]+.$")))'
     [[ $(fields s.csv rep | xargs) == '1 1 1 2 2 2 3 3 3 4 4 4' ]]
     (($(fields s.csv lock | paste - - - | sort -u | wc -l) > 1))
     ranking '.best == null'
@@ -30,9 +30,9 @@ ranking() {
     exits 0 lockbench swap --locks=ttas,futex-mutex,native "$SCORE" --output=s.csv -- "$PROGRAMS/known" score 150
     says 'futex-mutex .* 150 +1.50× +1.50 to 1.50 .* faster'
     says 'native-2 .* 1.00× .* no difference'
-    says 'swap --once --locks=futex-mutex -- .*known score 150$'
+    says 'swap --once --locks=futex-mutex -- .*known ARGUMENTS...$'
     ranking '.best == "futex-mutex" and (.locks | map(select(.ties_with_best).lock)) == ["ttas"]'
-    [[ $output == "$(lockbench report s.csv)"* ]]
+    diff <(lockbench report s.csv) <(sed '/^Results: /,$d' <<<"$output" | sed '$d')
     exits 0 lockbench plot s.csv
     grep -q futex-mutex s-plots/speed-ups.svg
     exits 2 lockbench report s.csv "$SAMPLE"

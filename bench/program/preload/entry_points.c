@@ -1,10 +1,9 @@
-/* The pthread and C11 functions that a preloaded library defines in place of glibc's. */
+/* The pthread and C11 functions that a preloaded library puts in place of glibc's. */
 #include "program/preload/hooks.h"
+#include "program/preload/redirect.h"
 
 #include <errno.h>
 #include <threads.h>
-
-#pragma GCC visibility push(default)
 
 /* The most frequent calls get everything inlined, apart from what is marked as rare. */
 #define FREQUENT __attribute__((flatten))
@@ -22,13 +21,15 @@ static struct wait_limit until_on(clockid_t clock, const struct timespec *deadli
 /* This must be inlined, so that the return address and the stack are those of the program. */
 __attribute__((always_inline)) static inline int take(void *lock, enum access access,
                                                       struct wait_limit limit) {
-    ensure_started();
     struct lock_request request = {access, limit, (uintptr_t)__builtin_return_address(0),
                                    __builtin_dwarf_cfa()};
+    if (belongs_to_loader(lock)) return glibc_acquire(lock, &request);
+    ensure_started();
     return on_acquire(lock, &request);
 }
 
 __attribute__((always_inline)) static inline int give_back(void *lock, enum access access) {
+    if (belongs_to_loader(lock)) return glibc_release(lock, access);
     ensure_started();
     return on_release(lock, access);
 }
@@ -40,141 +41,115 @@ static int wait_on(void *condition, void *mutex, bool old_layout, struct wait_li
 
 static int wake(void *condition, bool old_layout, bool all) {
     ensure_started();
-    before_condition_wake(condition);
+    before_condition_wake(condition, all);
     return glibc_condition_wake(condition, old_layout, all);
 }
 
-FREQUENT int pthread_mutex_lock(pthread_mutex_t *mutex) {
+FREQUENT static int our_mutex_lock(pthread_mutex_t *mutex) {
     return take(mutex, ACCESS_MUTEX, FOR_EVER);
 }
 
-int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+static int our_mutex_trylock(pthread_mutex_t *mutex) {
     return take(mutex, ACCESS_MUTEX, NEVER);
 }
 
-int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline) {
+static int our_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline) {
     return take(mutex, ACCESS_MUTEX, until(deadline));
 }
 
-int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
-                            const struct timespec *deadline) {
+static int our_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
+                               const struct timespec *deadline) {
     return take(mutex, ACCESS_MUTEX, until_on(clock, deadline));
 }
 
-FREQUENT int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+FREQUENT static int our_mutex_unlock(pthread_mutex_t *mutex) {
     return give_back(mutex, ACCESS_MUTEX);
 }
 
-int pthread_mutex_destroy(pthread_mutex_t *mutex) {
+static int our_mutex_destroy(pthread_mutex_t *mutex) {
     ensure_started();
     return on_mutex_destroy(mutex);
 }
 
-/* Programs that were linked before glibc 2.34 may use these names. */
-__asm__(".globl __pthread_mutex_lock, __pthread_mutex_trylock, __pthread_mutex_unlock\n"
-        ".set __pthread_mutex_lock, pthread_mutex_lock\n"
-        ".set __pthread_mutex_trylock, pthread_mutex_trylock\n"
-        ".set __pthread_mutex_unlock, pthread_mutex_unlock");
-
-FREQUENT int pthread_rwlock_rdlock(pthread_rwlock_t *lock) {
+FREQUENT static int our_rwlock_rdlock(pthread_rwlock_t *lock) {
     return take(lock, ACCESS_READ, FOR_EVER);
 }
 
-int pthread_rwlock_tryrdlock(pthread_rwlock_t *lock) {
+static int our_rwlock_tryrdlock(pthread_rwlock_t *lock) {
     return take(lock, ACCESS_READ, NEVER);
 }
 
-int pthread_rwlock_timedrdlock(pthread_rwlock_t *lock, const struct timespec *deadline) {
+static int our_rwlock_timedrdlock(pthread_rwlock_t *lock, const struct timespec *deadline) {
     return take(lock, ACCESS_READ, until(deadline));
 }
 
-int pthread_rwlock_clockrdlock(pthread_rwlock_t *lock, clockid_t clock,
-                               const struct timespec *deadline) {
+static int our_rwlock_clockrdlock(pthread_rwlock_t *lock, clockid_t clock,
+                                  const struct timespec *deadline) {
     return take(lock, ACCESS_READ, until_on(clock, deadline));
 }
 
-FREQUENT int pthread_rwlock_wrlock(pthread_rwlock_t *lock) {
+FREQUENT static int our_rwlock_wrlock(pthread_rwlock_t *lock) {
     return take(lock, ACCESS_WRITE, FOR_EVER);
 }
 
-int pthread_rwlock_trywrlock(pthread_rwlock_t *lock) {
+static int our_rwlock_trywrlock(pthread_rwlock_t *lock) {
     return take(lock, ACCESS_WRITE, NEVER);
 }
 
-int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *deadline) {
+static int our_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *deadline) {
     return take(lock, ACCESS_WRITE, until(deadline));
 }
 
-int pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock,
-                               const struct timespec *deadline) {
+static int our_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock,
+                                  const struct timespec *deadline) {
     return take(lock, ACCESS_WRITE, until_on(clock, deadline));
 }
 
-FREQUENT int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
+FREQUENT static int our_rwlock_unlock(pthread_rwlock_t *lock) {
     return give_back(lock, ACCESS_WRITE);
 }
 
-FREQUENT int pthread_spin_lock(pthread_spinlock_t *lock) {
+FREQUENT static int our_spin_lock(pthread_spinlock_t *lock) {
     return take((void *)lock, ACCESS_SPIN, FOR_EVER);
 }
 
-int pthread_spin_trylock(pthread_spinlock_t *lock) {
+static int our_spin_trylock(pthread_spinlock_t *lock) {
     return take((void *)lock, ACCESS_SPIN, NEVER);
 }
 
-FREQUENT int pthread_spin_unlock(pthread_spinlock_t *lock) {
+FREQUENT static int our_spin_unlock(pthread_spinlock_t *lock) {
     return give_back((void *)lock, ACCESS_SPIN);
 }
 
-int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
-                           const struct timespec *deadline) {
+static int our_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
+                              const struct timespec *deadline) {
     return wait_on(condition, mutex, false, until_on(clock, deadline));
 }
 
 /* Defines the other four functions of a condition variable under one prefix. */
 #define CONDITION_FUNCTIONS(prefix, old_layout)                                                    \
-    int prefix##_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {                         \
+    static int prefix##_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {                  \
         return wait_on(condition, mutex, old_layout, FOR_EVER);                                    \
     }                                                                                              \
-    int prefix##_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,                      \
-                           const struct timespec *deadline) {                                      \
+    static int prefix##_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,               \
+                                  const struct timespec *deadline) {                               \
         return wait_on(condition, mutex, old_layout, until(deadline));                             \
     }                                                                                              \
-    int prefix##_signal(pthread_cond_t *condition) {                                               \
+    static int prefix##_signal(pthread_cond_t *condition) {                                        \
         return wake(condition, old_layout, false);                                                 \
     }                                                                                              \
-    int prefix##_broadcast(pthread_cond_t *condition) {                                            \
+    static int prefix##_broadcast(pthread_cond_t *condition) {                                     \
         return wake(condition, old_layout, true);                                                  \
     }
 
-#ifdef __x86_64__
-#define BOTH_VERSIONS(name)                                                                        \
-    __typeof__(pthread_##name) old_##name, new_##name;                                             \
-    __asm__(".symver old_" #name ", pthread_" #name "@GLIBC_2.2.5\n"                               \
-            ".symver new_" #name ", pthread_" #name "@@GLIBC_2.3.2")
-BOTH_VERSIONS(cond_wait);
-BOTH_VERSIONS(cond_timedwait);
-BOTH_VERSIONS(cond_signal);
-BOTH_VERSIONS(cond_broadcast);
-CONDITION_FUNCTIONS(old_cond, true)
-CONDITION_FUNCTIONS(new_cond, false)
-#else
-CONDITION_FUNCTIONS(pthread_cond, false)
-#endif
+/* On x86-64, glibc still has the layout from before its version 2.3.2. */
+CONDITION_FUNCTIONS(our_old_cond, true)
+CONDITION_FUNCTIONS(our_cond, false)
 
-int pthread_cancel(pthread_t thread) {
+static int our_cancel(pthread_t thread) {
     ensure_started();
     before_cancel();
     return glibc_cancel(thread);
-}
-
-/* pthread_atfork calls this. Starting here puts our handler in front of the program's. */
-int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
-                      void *module);
-int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
-                      void *module) {
-    ensure_started();
-    return glibc_register_atfork(prepare, parent, child, module);
 }
 
 /* glibc's C11 objects are pthread objects, but its C11 functions do not call the ones above. */
@@ -188,36 +163,76 @@ static int as_c11(int result) {
     }
 }
 
-int mtx_lock(mtx_t *mutex) {
+static int our_mtx_lock(mtx_t *mutex) {
     return as_c11(take(mutex, ACCESS_MUTEX, FOR_EVER));
 }
 
-int mtx_trylock(mtx_t *mutex) {
+static int our_mtx_trylock(mtx_t *mutex) {
     return as_c11(take(mutex, ACCESS_MUTEX, NEVER));
 }
 
-int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline) {
+static int our_mtx_timedlock(mtx_t *mutex, const struct timespec *deadline) {
     return as_c11(take(mutex, ACCESS_MUTEX, until(deadline)));
 }
 
-int mtx_unlock(mtx_t *mutex) {
+static int our_mtx_unlock(mtx_t *mutex) {
     return as_c11(give_back(mutex, ACCESS_MUTEX));
 }
 
-int cnd_wait(cnd_t *condition, mtx_t *mutex) {
+static int our_cnd_wait(cnd_t *condition, mtx_t *mutex) {
     return as_c11(wait_on(condition, mutex, false, FOR_EVER));
 }
 
-int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec *deadline) {
+static int our_cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec *deadline) {
     return as_c11(wait_on(condition, mutex, false, until(deadline)));
 }
 
-int cnd_signal(cnd_t *condition) {
+static int our_cnd_signal(cnd_t *condition) {
     return as_c11(wake(condition, false, false));
 }
 
-int cnd_broadcast(cnd_t *condition) {
+static int our_cnd_broadcast(cnd_t *condition) {
     return as_c11(wake(condition, false, true));
 }
 
-#pragma GCC visibility pop
+/* Programs that were linked before glibc 2.34 may use the names that begin with two underscores. */
+#define WITH_ALIAS(name)                                                                           \
+    REDIRECT(pthread_##name, our_##name), REDIRECT(__pthread_##name, our_##name)
+#define IN_BOTH_LAYOUTS(name)                                                                      \
+    { "pthread_" #name, (any_function *)our_##name, (any_function *)our_old_##name }
+
+const struct redirection lock_redirections[] = {
+    WITH_ALIAS(mutex_lock),
+    WITH_ALIAS(mutex_trylock),
+    REDIRECT(pthread_mutex_timedlock, our_mutex_timedlock),
+    REDIRECT(pthread_mutex_clocklock, our_mutex_clocklock),
+    WITH_ALIAS(mutex_unlock),
+    WITH_ALIAS(mutex_destroy),
+    WITH_ALIAS(rwlock_rdlock),
+    WITH_ALIAS(rwlock_tryrdlock),
+    REDIRECT(pthread_rwlock_timedrdlock, our_rwlock_timedrdlock),
+    REDIRECT(pthread_rwlock_clockrdlock, our_rwlock_clockrdlock),
+    WITH_ALIAS(rwlock_wrlock),
+    WITH_ALIAS(rwlock_trywrlock),
+    REDIRECT(pthread_rwlock_timedwrlock, our_rwlock_timedwrlock),
+    REDIRECT(pthread_rwlock_clockwrlock, our_rwlock_clockwrlock),
+    WITH_ALIAS(rwlock_unlock),
+    REDIRECT(pthread_spin_lock, our_spin_lock),
+    REDIRECT(pthread_spin_trylock, our_spin_trylock),
+    REDIRECT(pthread_spin_unlock, our_spin_unlock),
+    REDIRECT(pthread_cond_clockwait, our_cond_clockwait),
+    REDIRECT(pthread_cancel, our_cancel),
+    REDIRECT(mtx_lock, our_mtx_lock),
+    REDIRECT(mtx_trylock, our_mtx_trylock),
+    REDIRECT(mtx_timedlock, our_mtx_timedlock),
+    REDIRECT(mtx_unlock, our_mtx_unlock),
+    REDIRECT(cnd_wait, our_cnd_wait),
+    REDIRECT(cnd_timedwait, our_cnd_timedwait),
+    REDIRECT(cnd_signal, our_cnd_signal),
+    REDIRECT(cnd_broadcast, our_cnd_broadcast),
+    IN_BOTH_LAYOUTS(cond_wait),
+    IN_BOTH_LAYOUTS(cond_timedwait),
+    IN_BOTH_LAYOUTS(cond_signal),
+    IN_BOTH_LAYOUTS(cond_broadcast),
+    {0},
+};

@@ -1,24 +1,18 @@
 /* Finds and calls the C library's own lock functions, which ours hide from the program. */
 #include "program/preload/hooks.h"
+#include "program/preload/redirect.h"
 
-#include <dlfcn.h>
 #include <stddef.h>
 
 typedef int plain_call(void *object);
 typedef int timed_call(void *lock, const struct timespec *deadline);
 typedef int clock_call(void *lock, clockid_t clock, const struct timespec *deadline);
 
-/* An older dlsym allocates, and the allocator may lock a mutex before we know how to. No other
- * thread can be holding one at that time, since it would have had to come through here. */
-static int do_nothing(void *lock) {
-    return 0;
-}
-
 static struct {
     plain_call *acquire, *try_acquire, *release;
     timed_call *until;
     clock_call *until_on_clock;
-} locks[ACCESS_SPIN + 1] = {[ACCESS_MUTEX] = {do_nothing, do_nothing, do_nothing}};
+} locks[ACCESS_SPIN + 1];
 
 static struct {
     int (*wait)(pthread_cond_t *, pthread_mutex_t *);
@@ -33,18 +27,15 @@ static int (*cancel)(pthread_t);
 static int (*register_atfork)(void (*)(void), void (*)(void), void (*)(void), void *);
 
 static void find(void *function, const char *name) {
-    *(void **)function = dlsym(RTLD_NEXT, name);
+    find_in_glibc(function, name, SYMBOL_CURRENT);
 }
 
-static void find_version(void *function, const char *name, const char *version) {
-    *(void **)function = dlvsym(RTLD_NEXT, name, version);
-}
-
-static void find_conditions(bool old_layout, const char *version) {
-    find_version(&conditions[old_layout].wait, "pthread_cond_wait", version);
-    find_version(&conditions[old_layout].until, "pthread_cond_timedwait", version);
-    find_version(&conditions[old_layout].signal, "pthread_cond_signal", version);
-    find_version(&conditions[old_layout].broadcast, "pthread_cond_broadcast", version);
+static void find_conditions(bool old_layout) {
+    enum symbol_age age = old_layout ? SYMBOL_OUTDATED : SYMBOL_CURRENT;
+    find_in_glibc(&conditions[old_layout].wait, "pthread_cond_wait", age);
+    find_in_glibc(&conditions[old_layout].until, "pthread_cond_timedwait", age);
+    find_in_glibc(&conditions[old_layout].signal, "pthread_cond_signal", age);
+    find_in_glibc(&conditions[old_layout].broadcast, "pthread_cond_broadcast", age);
 }
 
 void glibc_find_functions(void) {
@@ -70,12 +61,8 @@ void glibc_find_functions(void) {
     find(&condition_until_on_clock, "pthread_cond_clockwait");
     find(&cancel, "pthread_cancel");
     find(&register_atfork, "__register_atfork");
-#ifdef __x86_64__
-    find_conditions(false, "GLIBC_2.3.2");
-    find_conditions(true, "GLIBC_2.2.5");
-#else
-    find_conditions(false, "GLIBC_2.17");
-#endif
+    find_conditions(false);
+    find_conditions(true);
 }
 
 int glibc_acquire(void *lock, const struct lock_request *request) {

@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Keeps a function out of the code of the common case. */
 #define RARE __attribute__((noinline))
@@ -62,11 +63,11 @@ int on_acquire(void *lock, const struct lock_request *request);
 int on_release(void *lock, enum access access);
 int on_mutex_destroy(pthread_mutex_t *mutex);
 int on_condition_wait(const struct condition_wait *wait, pthread_mutex_t *mutex);
-void before_condition_wake(const pthread_cond_t *condition);
+void before_condition_wake(const pthread_cond_t *condition, bool all);
 void before_cancel(void);
+void after_unload(void); /* dlclose has returned. */
 
 /* The C library's own functions. */
-void glibc_find_functions(void);
 int glibc_acquire(void *lock, const struct lock_request *request);
 int glibc_try(void *lock, enum access access);
 int glibc_release(void *lock, enum access access);
@@ -87,6 +88,15 @@ void preload_start(void);
 static inline void ensure_started(void) {
     if (!atomic_load_explicit(&preload_started, memory_order_acquire)) preload_start();
 }
+
+/* This is set just before the program installs a seccomp filter, after which any system call of
+ * ours may kill it. The two functions then make none. */
+extern atomic_bool process_is_sandboxed;
+pid_t this_process(void);
+pid_t this_thread_id(void);
+
+/* If it is set, it is called before dlmopen loads a C library whose locks we do not see. */
+extern void (*before_second_libc)(void);
 
 /* Zeroed memory that takes up room only where it is written, or NULL. */
 void *reserve_memory(size_t bytes);

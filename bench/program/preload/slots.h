@@ -9,13 +9,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The variable that holds the path of the memory that lockbench shares with the program. */
-#define AREA_VARIABLE "LOCKBENCH_SHARED_MEMORY"
-
-enum { MAX_SLOTS = 4096, NO_SLOT = -1 };
+enum { MAX_SLOTS = 1 << 16, NO_SLOT = -1 };
 
 struct slot_table {
     atomic_uint used, cursor;
+    atomic_int refusals_left;           /* before a table that was found full is searched again */
     _Atomic uint64_t owners[MAX_SLOTS]; /* the process's id in the high half, the thread's below */
 };
 

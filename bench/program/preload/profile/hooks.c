@@ -275,7 +275,9 @@ int on_mutex_destroy(pthread_mutex_t *mutex) {
     return glibc_mutex_destroy(mutex);
 }
 
-void before_condition_wake(const pthread_cond_t *condition) {}
+void before_condition_wake(const pthread_cond_t *condition, bool all) {}
+
+void after_unload(void) {}
 
 void before_cancel(void) {}
 

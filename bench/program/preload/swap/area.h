@@ -17,10 +17,12 @@ enum route {
     ROUTE_ROBUST,
     ROUTE_PRIORITY,
     ROUTE_PROCESS_SHARED,
-    ROUTE_START_UP,  /* the mutex has been in use since before the contender was loaded */
-    ROUTE_ALLOCATOR, /* the contender may need this mutex itself, to allocate */
-    ROUTE_FORKED,    /* another thread was inside the contender when this process was forked */
-    ROUTE_NO_ROOM,   /* there are too many mutexes */
+    ROUTE_START_UP,       /* the mutex has been in use since before the contender was loaded */
+    ROUTE_ALLOCATOR,      /* the contender may need this mutex itself, to allocate */
+    ROUTE_FORKED,         /* another thread was inside the contender when this process was forked */
+    ROUTE_NO_ROOM,        /* there are too many mutexes */
+    ROUTE_SECOND_LIBC,    /* the process may hand the mutex to a C library that we do not see */
+    ROUTE_NOT_REDIRECTED, /* some calls may reach glibc without passing us */
     ROUTES,
 };
 
@@ -34,12 +36,16 @@ enum swap_problem {
     PROBLEM_UNEXPECTED_TRY,
     PROBLEM_FOREIGN_UNLOCK,
     PROBLEM_TWO_HOLDERS,
+    PROBLEM_SECOND_LIBC,
+    PROBLEM_BYPASSED,
 };
 
 struct swap_settings {
-    char library[PATH_MAX]; /* the contender; when empty, glibc's mutex stays and we only count */
+    /* The contender's path, or the number of a file that lockbench holds open. When it is empty,
+     * glibc's mutex stays and we only count. */
+    char library[PATH_MAX];
     int64_t params[LB_MAX_PARAMS];
-    unsigned threads; /* the most that may run at once in a process */
+    unsigned threads; /* how many the contender is set up for */
     bool is_built_in; /* The contender is one of ours, and not a plug-in. */
     bool any_thread_may_release;
     bool may_try;    /* the program may call trylock or a timed lock */
@@ -55,7 +61,6 @@ struct acquisition_counts {
 struct swap_area {
     struct swap_settings settings;
 
-    atomic_uint processes; /* that loaded the library */
     atomic_bool tried, cancelled;
     atomic_bool reentered; /* the contender's own code led to a swapped mutex */
     _Atomic enum swap_problem problem;

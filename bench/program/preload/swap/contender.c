@@ -1,15 +1,18 @@
 /* Loads the contender into the program, and runs its set-up for each instance and thread. */
+#include "program/preload/connection.h"
+#include "program/preload/redirect.h"
 #include "program/preload/swap/swap.h"
 #include "threads/numa.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
 struct lb_lock contender;
-atomic_bool contender_is_settled;
+atomic_bool contender_is_settled, expects_second_libc;
 
 /* Where malloc is, and the code of the library that has it. */
 enum { IN_EXECUTABLE = 1, IN_LIBRARY };
@@ -47,25 +50,40 @@ static int find_allocator(struct dl_phdr_info *module, size_t size, void *malloc
     return 0;
 }
 
+/* glibc's allocator takes no pthread mutex, nor does a sanitizer's. Their libraries do call lock
+ * functions for the program, as when a fork handler ends with one, or an interceptor passes it on.
+ */
+static bool allocator_may_lock(void *malloc_address) {
+    const struct link_map *module = module_with(malloc_address);
+    return module && !module_has_soname(module, LIBC_SO) &&
+           !next_definition(module, "__sanitizer_get_allocated_size", NULL);
+}
+
 bool code_is_allocator(uintptr_t address) {
     return address >= allocator_start && address < allocator_end;
 }
 
-/* Loads the contender again so that it calls glibc directly. The libraries that it brought along
+/* Loads the contender again so that it calls glibc's allocator. The libraries that it brought along
  * stay as they are, because the program may come to use them too. */
 static void *reload_bound_to_glibc(void *library, const char *path) {
     struct link_map *map = NULL;
     if (dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) != 0) return library;
     while ((map = map->l_next)) dlopen(map->l_name, RTLD_NOW | RTLD_NOLOAD);
     dlclose(library);
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+    library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+    if (library && area->settings.is_built_in &&
+        dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) == 0)
+        exempt_from_redirection(map);
+    return library;
 }
 
 /* An allocator other than glibc's may take pthread mutexes, and a contender that allocates would
  * then re-enter it. The mutexes of an allocator's own library are therefore not swapped. Those of
  * one in the executable cannot be told from the rest, so the contender gets glibc's allocator. */
 static void load_library(const char *path) {
-    int allocator = dl_iterate_phdr(find_allocator, dlsym(RTLD_DEFAULT, "malloc"));
+    void *malloc_address = dlsym(RTLD_DEFAULT, "malloc");
+    int allocator =
+        allocator_may_lock(malloc_address) ? dl_iterate_phdr(find_allocator, malloc_address) : 0;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     /* For a built-in lock that is always safe, and it spares one that wraps a pthread mutex a
      * second trip through our functions. */
@@ -99,13 +117,35 @@ static void reserve_numa_memory(unsigned instances) {
         numa_prefer_node(numa.memory + node * numa.region_bytes, numa.region_bytes, node);
 }
 
+static void look_for_dlmopen(const struct import *import) {
+    if (strcmp(import->name, "dlmopen") == 0) expects_second_libc = true;
+}
+
+/* A mutex cannot be given back to glibc, since its memory may have been freed since its last use.
+ */
+static void stop_swapping(void) {
+    expects_second_libc = true;
+    if (instances_created() > 0) stop_program(PROBLEM_SECOND_LIBC);
+}
+
+static void prepare_for_second_libc(void) {
+    const struct link_map *this_library = module_with(&contender);
+    for (const struct link_map *module = first_module(); module; module = module->l_next)
+        if (module != this_library) visit_imports(module, look_for_dlmopen);
+    before_second_libc = stop_swapping;
+}
+
 /* dlopen allocates, so it has to wait for a constructor: a lock call may come from inside malloc.
  * Counting the thread as inside the contender leaves the mutexes of that malloc to glibc. */
 void contender_load(void) {
     struct swap_thread *me = this_thread();
-    if (*area->settings.library) {
+    const char *library = area->settings.library;
+    prepare_for_second_libc();
+    if (*library) {
+        char held_open[128];
+        path_of_lockbench_file(library, held_open, sizeof held_open);
         me->inside++;
-        load_library(area->settings.library);
+        load_library(*library == '/' ? library : held_open);
         me->inside--;
         reserve_numa_memory(instances_reserve());
     }
@@ -137,18 +177,27 @@ void contender_init(unsigned number, void *lock) {
     check_set_up(contender.init(lock, &context));
 }
 
+bool contender_takes_guests(void) {
+    return contender.size_per_thread && !contender.one_self_per_thread;
+}
+
 /* A new thread carries on with the selves of the last one that had its index, unless the contender
  * sets them up for each thread. The old ones then stay as they are, since a lock such as CLH passes
  * parts of them to other threads. */
-static struct thread_storage *claim_storage(void) {
-    int index = slot_claim(&thread_indices, area->settings.threads);
+RARE static void claim_storage(struct swap_thread *me) {
+    unsigned threads = area->settings.threads;
+    int index = slot_claim(&thread_indices, contender_takes_guests() ? MAX_SLOTS : threads);
     if (index == NO_SLOT) stop_program(PROBLEM_TOO_MANY_THREADS);
-    struct thread_storage *storage = &storages[index];
+    me->is_guest = contender_takes_guests() && (unsigned)index >= threads - 1;
+    struct thread_storage *storage = me->storage = &storages[index];
     size_t bytes = MAX_INSTANCES * sizeof *storage->selves;
-    if (storage->selves && !contender.thread_init) return storage;
+    if (storage->selves && !contender.thread_init) return;
     if (storage->selves) munmap((void *)storage->selves, bytes);
     storage->selves = must_reserve(bytes);
-    return storage;
+}
+
+void contender_admit(struct swap_thread *me) {
+    if (!me->storage) claim_storage(me);
 }
 
 static void *new_self(struct thread_storage *storage) {
@@ -164,12 +213,14 @@ static void *new_self(struct thread_storage *storage) {
 }
 
 RARE static void *set_up_self(struct swap_thread *me, unsigned number, void *lock) {
-    if (!me->storage) me->storage = claim_storage();
+    contender_admit(me);
     void **self = &me->storage->selves[number];
     if (*self) return *self;
     *self = new_self(me->storage);
     if (contender.thread_init) {
-        struct lb_context context = context_of((unsigned)(me->storage - storages), number, lock);
+        unsigned index =
+            me->is_guest ? area->settings.threads - 1 : (unsigned)(me->storage - storages);
+        struct lb_context context = context_of(index, number, lock);
         check_set_up(contender.thread_init(lock, *self, &context));
     }
     return *self;

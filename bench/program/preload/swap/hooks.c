@@ -24,13 +24,21 @@ static unsigned place_in_use(pthread_mutex_t *mutex) {
     return place != UNPLACED ? place : settled_place(mutex);
 }
 
+/* We never touch glibc's own word in a swapped mutex. If it is set, the program has locked the
+ * mutex with code of its own, which does not exclude the contender's holder. */
+static void check_not_bypassed(const pthread_mutex_t *mutex) {
+    if (__atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED)) stop_program(PROBLEM_BYPASSED);
+}
+
 int on_acquire(void *lock, const struct lock_request *request) {
     struct swap_thread *me = this_thread();
     unsigned place = place_to_acquire(lock, request);
     if (place >= FIRST_INSTANCE) {
         int result = instance_acquire(place - FIRST_INSTANCE, me, &request->limit);
-        if (result == 0) me->counts->swapped++;
-        return result;
+        if (result != 0) return result;
+        check_not_bypassed(lock);
+        me->counts->swapped++;
+        return 0;
     }
     int result = glibc_acquire(lock, request);
     bool acquired = result == 0 || result == EOWNERDEAD;
@@ -44,6 +52,7 @@ int on_release(void *lock, enum access access) {
     unsigned place = place_in_use(lock);
     if (place == UNPLACED) return leave_unplaced(lock, true);
     if (place < FIRST_INSTANCE) return glibc_release(lock, access);
+    check_not_bypassed(lock);
     instance_release(place - FIRST_INSTANCE, this_thread());
     return 0;
 }
@@ -65,10 +74,11 @@ void before_cancel(void) {
     area->settings.may_cancel = true;
 }
 
+void after_unload(void) {}
+
 void on_start(void *shared_area) {
     if (!shared_area) return;
     area = shared_area;
-    area->processes++;
     current_thread = NULL; /* it registers again, to count in the shared memory */
 }
 

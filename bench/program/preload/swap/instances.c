@@ -13,6 +13,14 @@ struct ownership {
 static const unsigned TRYING = 1U << 30;
 static const size_t MOST_BYTES = 256 << 20, ALIGNMENT = 2 * (size_t)LB_CACHE_LINE;
 
+/* A contender with memory for each thread is set up for a fixed number of them. Any further threads
+ * are guests, who share its last index. Each instance has a door that lets in one guest at a time,
+ * from before it asks for the lock until it has released it. */
+static struct door {
+    pthread_mutex_t mutex;
+    bool guest_holds_lock;
+} * doors;
+
 static char *instances;
 static size_t ownership_offset, stride;
 static unsigned capacity;
@@ -32,7 +40,8 @@ unsigned instances_reserve(void) {
     counts_users = !contender.try_acquire && area->settings.may_try;
     needs_self = contender.thread_size || contender.thread_init;
     instances = reserve_memory(capacity * stride);
-    if (!instances) stop_program(PROBLEM_NO_MEMORY);
+    if (contender_takes_guests()) doors = reserve_memory(capacity * sizeof *doors);
+    if (!instances || (contender_takes_guests() && !doors)) stop_program(PROBLEM_NO_MEMORY);
     return capacity;
 }
 
@@ -142,16 +151,40 @@ RARE static int acquire_uncancelled(unsigned number, void *self, struct wait_lim
     return result;
 }
 
-int instance_acquire(unsigned number, struct swap_thread *me, const struct wait_limit *limit) {
-    int saved_errno = *me->errno_address, result = 0;
-    if (me->inside++) area->reentered = true;
-    void *self = self_for(me, number);
-    if (limit->patience == WAIT_NEVER)
-        result = try_acquire(number, self) ? 0 : EBUSY;
-    else if (!limit->deadline && !area->settings.may_cancel)
+static int acquire_contender(unsigned number, void *self, const struct wait_limit *limit) {
+    if (limit->patience == WAIT_NEVER) return try_acquire(number, self) ? 0 : EBUSY;
+    if (!limit->deadline && !area->settings.may_cancel) {
         acquire(number, self);
-    else if (!contender.try_acquire || limit->deadline || !try_acquire(number, self))
-        result = acquire_uncancelled(number, self, *limit);
+        return 0;
+    }
+    if (contender.try_acquire && !limit->deadline && try_acquire(number, self)) return 0;
+    return acquire_uncancelled(number, self, *limit);
+}
+
+RARE static int acquire_as_guest(unsigned number, struct swap_thread *me, struct wait_limit limit) {
+    struct door *door = &doors[number];
+    int result = glibc_acquire(&door->mutex, &(struct lock_request){ACCESS_MUTEX, limit});
+    if (result != 0) return result;
+    result = acquire_contender(number, self_for(me, number), &limit);
+    if (result == 0)
+        door->guest_holds_lock = true;
+    else
+        glibc_mutex_unlock(&door->mutex);
+    return result;
+}
+
+RARE static void release_for_guest(unsigned number, void *self) {
+    doors[number].guest_holds_lock = false;
+    contender.release(lock_at(number), self);
+    glibc_mutex_unlock(&doors[number].mutex);
+}
+
+int instance_acquire(unsigned number, struct swap_thread *me, const struct wait_limit *limit) {
+    int saved_errno = *me->errno_address;
+    if (me->inside++) area->reentered = true;
+    if (doors) contender_admit(me);
+    int result = me->is_guest ? acquire_as_guest(number, me, *limit)
+                              : acquire_contender(number, self_for(me, number), limit);
     if (result == 0) {
         if (instance_is_held(number)) stop_program(PROBLEM_TWO_HOLDERS);
         atomic_store_explicit(&ownership_of(number)->holder, me->serial, memory_order_relaxed);
@@ -171,7 +204,10 @@ void instance_release(unsigned number, struct swap_thread *me) {
     me->inside++;
     atomic_store_explicit(&ownership->holder, 0, memory_order_relaxed);
     if (counts_users) atomic_fetch_sub(&ownership->users, 1);
-    contender.release(lock_at(number), self_for(me, number));
+    if (doors && doors[number].guest_holds_lock)
+        release_for_guest(number, self_for(me, number));
+    else
+        contender.release(lock_at(number), self_for(me, number));
     me->inside--;
     *me->errno_address = saved_errno;
 }

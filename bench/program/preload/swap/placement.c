@@ -4,6 +4,7 @@
  * A mutex that is used before the contender is loaded stays unplaced, and glibc locks it. Its
  * `__count`, which glibc uses only for recursive mutexes, counts the threads that hold or want it
  * in that way. It is placed by the first acquisition that finds none. */
+#include "program/preload/redirect.h"
 #include "program/preload/swap/swap.h"
 #include "system/clock.h"
 #include "system/random.h"
@@ -89,6 +90,8 @@ static unsigned choose_place(pthread_mutex_t *mutex, uintptr_t caller) {
         return UNPLACED;
     }
     if (mutex->__data.__lock) return set_place(mutex, ROUTE_START_UP); /* we did not see by whom */
+    if (!redirection_is_whole()) return set_place(mutex, ROUTE_NOT_REDIRECTED);
+    if (expects_second_libc) return set_place(mutex, ROUTE_SECOND_LIBC);
     if (code_is_allocator(caller)) return set_place(mutex, ROUTE_ALLOCATOR);
     if (forked_unsafely) return set_place(mutex, ROUTE_FORKED);
     if (!contender.acquire) return set_place(mutex, ROUTE_NO_CONTENDER);
@@ -138,7 +141,7 @@ RARE unsigned settled_place(pthread_mutex_t *mutex) {
 }
 
 void placement_new_salt(void) {
-    tag_salt = mix_bits(now_ns() + (uint64_t)getpid()) | 1;
+    tag_salt = mix_bits(now_ns() + (uint64_t)this_process()) | 1;
 }
 
 void placement_after_fork(bool contender_is_unsafe) {

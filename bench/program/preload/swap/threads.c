@@ -1,4 +1,5 @@
 /* Keeps a record for each thread of the program that takes a lock. */
+#include "program/preload/connection.h"
 #include "program/preload/swap/swap.h"
 
 #include <signal.h>
@@ -43,6 +44,11 @@ bool threads_forget_after_fork(void) {
 RARE _Noreturn void stop_program(enum swap_problem problem) {
     enum swap_problem none = PROBLEM_NONE;
     atomic_compare_exchange_strong(&area->problem, &none, problem);
-    kill(getpid(), SIGKILL);
+    static const char farewell[] =
+        "lockbench: this process cannot go on with the swapped lock. Run "
+        "it in the foreground to learn why.\n";
+    if (run_state && run_state->has_ended)
+        (void)!write(STDERR_FILENO, farewell, sizeof farewell - 1);
+    kill(this_process(), SIGKILL);
     _exit(1);
 }

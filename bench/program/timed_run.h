@@ -1,0 +1,5 @@
+/* Runs a program for timing: away from the terminal, and with its output read as it comes. */
+#pragma once
+#include "program/launch.h"
+
+bool timed_run(struct launch *launch, const struct program_start *start, struct error *error);
