@@ -96,6 +96,18 @@ own_locks() {
     exits 0 lockbench explore --locks=sleepy.c:spin=1 --threads=1 --schedules=20
 }
 
+@test "a loop that the compiler has made endless is named by its thread and line" {
+    exits 1 lockbench explore --locks="$FIXTURES/hoisted.c"
+    says 'FAILED +thread . loops for ever at hoisted.c:12'
+}
+
+@test "what was not judged is said, and judging nothing is no pass" {
+    exits 0 lockbench explore --locks=pthread-mutex,ttas --schedules=5 --threads=2
+    [[ $output == *'remark: only modelled'*ttas* && $output != *ttas*'only modelled'* ]]
+    exits 3 lockbench explore --locks=none
+    says exempt
+}
+
 @test "schedules that the budget cuts short are no pass" {
     exits 3 lockbench explore --locks=ticket --schedules=1000000000 --budget=500ms
     says 'INCOMPLETE +none failed, but the budget ended'

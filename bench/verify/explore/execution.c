@@ -84,6 +84,7 @@ static void arrive(unsigned thread) {
 }
 
 void execution_resume(unsigned thread) {
+    execution.steps++;
     fiber_step(thread);
     arrive(thread);
 }
@@ -139,7 +140,9 @@ static void spawn(unsigned thread, struct operation *operation) {
     unsigned child = reserve_thread();
     record_simply(thread, child, true);
     graph_order_after(child, thread);
+    execution.current = child;
     fiber_start_spawned(child, operation);
+    execution.current = thread;
     arrive(child);
     execution.enabled[execution.enabled_count++] = child;
     operation->result = child;

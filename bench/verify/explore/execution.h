@@ -41,6 +41,7 @@ enum ending {
     ENDING_RACE,
     ENDING_USE_AFTER_FREE,
     ENDING_HANG,
+    ENDING_ENDLESS_LOOP,
     ENDING_CRASH,
 };
 
@@ -80,6 +81,8 @@ extern struct execution {
 
     /* These last from one execution to the next. A `pc` of zero means that there was none. */
     bool (*may_go_on)(void); /* A search asks this now and then. It may be NULL. */
+    bool (*is_late)(void);   /* Its opposite, for a signal handler: this one does nothing else. */
+    uint64_t steps;
     struct race tolerated_race;
     uintptr_t volatile_pc;
     uintptr_t polling_pc; /* A sleep that only the code's own timer ends when its wait is over. */

@@ -8,17 +8,16 @@
 #include "system/units.h"
 #include "verify/explore/carry_scenario.h"
 #include "verify/explore/exhaustive.h"
+#include "verify/explore/guard.h"
 #include "verify/explore/lock_subject.h"
 #include "verify/explore/names.h"
 #include "verify/explore/report.h"
 #include "verify/explore/sampler.h"
 
 #include <fcntl.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <unistd.h>
 
-enum { SIGNAL_STACK_BYTES = 64 << 10, MANY_USES_TURN = 200, SIMPLE_SCHEDULES = 100 };
+enum { MANY_USES_TURN = 200, SIMPLE_SCHEDULES = 100 };
 
 static struct work *work;
 static const struct explore_request *request;
@@ -29,7 +28,6 @@ static double budget_ns;
 static struct words remarks;
 static enum shape shape;
 static struct repeated_use repeated_use;
-static sigjmp_buf on_crash;
 
 #define KEEP(field, string) snprintf(work->field, sizeof work->field, "%s", string)
 
@@ -47,6 +45,10 @@ static void show_progress(uint64_t now) {
     }
 }
 
+static bool is_late(void) {
+    return explorer_is_late(request);
+}
+
 static bool may_go_on(void) {
     static uint64_t next_look;
     uint64_t now = now_ns();
@@ -55,7 +57,7 @@ static bool may_go_on(void) {
         child_set_timeout(WORK_TIMEOUT_SECONDS * SECOND);
         show_progress(now);
     }
-    return !explorer_is_late(request);
+    return !is_late();
 }
 
 static void begin_program(void) {
@@ -192,31 +194,6 @@ static void run_search(void) {
     if (search.clock_pc) KEEP(reads_clock, text("reads the clock%s", at_code(search.clock_pc)));
 }
 
-static void on_signal(int number) {
-    siglongjmp(on_crash, number);
-}
-
-/* The handler has a stack of its own, since the crash may be that a fiber's has run out. */
-static void catch_crashes(void) {
-    static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-    stack_t stack = {.ss_sp = map_near(0, SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
-    struct sigaction action = {.sa_handler = on_signal,
-                               .sa_flags = (int)(SA_ONSTACK | SA_RESETHAND)};
-    sigaltstack(&stack, NULL);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        sigaction(numbers[i], &action, NULL);
-}
-
-static void note_crash(int number) {
-    const struct operation *failure = fiber_outside_failure();
-    if (failure)
-        execution_end(failure->kind == OP_FAIL ? ENDING_VIOLATION : ENDING_UNSUPPORTED,
-                      failure->message);
-    const char *near = name_of_code(fiber_operation(execution.current)->pc);
-    execution_end(ENDING_CRASH,
-                  text("it crashed: %s%s%s", strsignal(number), *near ? ", near " : "", near));
-}
-
 static void keep_lines(char *field, size_t size, struct words lines) {
     if (lines.count > 0) snprintf(field, size, "%s", words_join(lines, "\n"));
 }
@@ -241,6 +218,7 @@ static void write_result(void) {
                                            [ENDING_RACE] = STATUS_VIOLATION,
                                            [ENDING_USE_AFTER_FREE] = STATUS_VIOLATION,
                                            [ENDING_HANG] = STATUS_STALLED,
+                                           [ENDING_ENDLESS_LOOP] = STATUS_STALLED,
                                            [ENDING_CRASH] = STATUS_CRASHED};
     work->result.status = statuses[execution.ending];
     work->result.is_out_of_time = execution.ending == ENDING_OUT_OF_TIME;
@@ -280,13 +258,9 @@ void work_on(void *shared) {
     progress = progress_start(budget_ns, true);
     execution.subject = &program;
     execution.may_go_on = may_go_on;
+    execution.is_late = is_late;
     names_use_library(&work->explorer->library);
-    catch_crashes();
-    int signal_number = sigsetjmp(on_crash, 1);
-    if (signal_number)
-        note_crash(signal_number);
-    else
-        load_and_run();
+    run_guarded(load_and_run);
     progress_clear(&progress);
     child_set_timeout(WORK_TIMEOUT_SECONDS * SECOND);
     excuse_rehearsal();
