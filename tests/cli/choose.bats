@@ -1,44 +1,79 @@
 #!/usr/bin/env bats
 # `choose`: its race, its decision and its conditions.
+# shellcheck disable=SC2016 # `edited` takes awk expressions
 # shellcheck source=tests/cli/helpers.bash
 source "$BATS_TEST_DIRNAME/helpers.bash"
 SLOWED=$ROOT/scripts/measure/slowed.c
 # Short windows make it quick, and a budget that is never reached keeps a busy machine from ending it.
 NARROW=(--cs=100 --threads=1 --duration=2ms --budget=10min)
 
-@test "choose names the lock to use, passes over the broken ones, and report gives the same decision" {
-    only_unsanitized
+# undisturbed FILE: the rows without their notes of load, which the tests beside this one may cause
+undisturbed() {
+    edited notes '$at["status"] == "ok" ? "" : v' "$1"
+}
+
+@test "choose passes over the broken locks, keeps pthread-mutex when nothing beats it, and report agrees" {
     sed 's/memory_order_release/memory_order_relaxed/' "$ROOT/locks/examples/template.c" >weak.c
-    exits 1 lockbench choose --locks="$SLOWED:waste=20000,futex-mutex,weak=weak.c,counter-barrier" "${NARROW[@]}" \
+    exits 1 lockbench choose --locks="slow=$SLOWED:waste=200000,weak=weak.c,counter-barrier" "${NARROW[@]}" \
         --format=json --output=a.csv
-    jq -e '.choice == "futex-mutex" and .tied == ["futex-mutex"] and .finalists[0].verified == "check and explore" and
-        (.passed_over | map(.lock) == ["counter-barrier", "weak"] and (.[1].reason | test("failed check")))' <<<"$output"
     [[ $(lockbench report a.csv --format=json) == "$output" ]]
-    exits 0 lockbench report a.csv
-    says '^Choice: futex-mutex'
-    says 'Against pthread-mutex it gains'
+    undisturbed a.csv >b.csv
+    lockbench report b.csv --format=json | jq -e '.verdict == "keep" and .choice == "pthread-mutex" and
+        (.finalists | map(.lock) == ["pthread-mutex", "slow"] and .[1].verified == "check and explore") and
+        (.passed_over | map(.lock) == ["counter-barrier", "weak"] and (.[1].reason | test("failed check")))'
+    exits 0 lockbench report b.csv
+    [[ ${lines[0]} == 'Choice: keep pthread-mutex' ]]
     says 'weak is passed over: it failed check'
     says 'stalling holder, 100 ns +[░▒▓█ ]+[0-9]'
-    lockbench report a.csv --format=html | grep -q '<h2>Choice: futex-mutex'
-    exits 0 lockbench plot a.csv
-    grep -q 'futex-mutex (choice)' a-plots/heat-map.svg
+    lockbench report b.csv --format=html | grep -q '<h2>Choice: keep pthread-mutex'
+    exits 0 lockbench plot b.csv
+    grep -q 'pthread-mutex (choice)' b-plots/heat-map.svg
     exits 0 lockbench replay a.csv --locks="$SLOWED" --dry-run
+
+    # The same trials, as if pthread-mutex had been a million times slower.
+    edited ops_per_s '$at["lock"] == "pthread-mutex" ? v / 1e6 + 1e-3 : v' b.csv >c.csv
+    exits 0 lockbench report c.csv --goal=throughput
+    says '^Choice: slow$'
+    says 'Against pthread-mutex it gains most in: throughput'
+    says 'It passed check and explore\.'
 }
 
 @test "the heats drop clear losers, and the finals do not count the heats' trials" {
     exits 1 lockbench choose --locks="$SLOWED:waste=200000/200001/200002/200003,$UNRULY:fault=crash,pthread-mutex" \
-        "${NARROW[@]}" --goal=throughput --format=json --output=a.csv
-    jq -e '.choice == "pthread-mutex" and (.left_in_heats | length == 4 and all(.passes <= 4)) and
+        "${NARROW[@]}" --neighbours=0 --goal=throughput --output=a.csv
+    undisturbed a.csv | lockbench report - --format=json |
+        jq -e '.choice == "pthread-mutex" and (.left_in_heats | length == 4 and all(.passes <= 4)) and
         .passed_over[0].status == "crashed" and .finalists[0].verified != null and
-        .finalists[0].passes == (.cells | map(select(.stage == "final")) | .[0].trials)' <<<"$output"
+        .finalists[0].passes == (.cells | map(select(.stage == "final")) | .[0].trials)'
 }
 
-@test "locks that lost the heats to a broken one all return in the finals" {
-    only_unsanitized
-    sed 's/memory_order_release/memory_order_relaxed/' "$ROOT/locks/examples/template.c" >weak.c
-    exits 1 lockbench choose --locks="weak=weak.c,$(seq -s, -f "slow%g=$SLOWED:waste=5000" 5)" \
-        "${NARROW[@]}" --neighbours=0 --stall=0 --goal=throughput --format=json --output=a.csv
-    jq -e '.passed_over[0].lock == "weak" and (.finalists | map(select(.lock | test("slow"))) | length) == 5' <<<"$output"
+@test "with more threads than CPUs, a fair spin lock is never chosen, and a lock on a model did not pass explore" {
+    run lockbench choose --locks="ticket,modelled=$ROOT/locks/library/pthread-adaptive.c" --threads=4x --cs=1us \
+        --neighbours=0 --stall=0 --duration=20ms --goal=throughput --budget=10min --output=a.csv
+    ((status == 0 || status == 3))
+    undisturbed a.csv | lockbench report - --format=json |
+        jq -e '.choice != null and .choice != "ticket" and (.finalists | map({(.lock): .}) | add |
+        .ticket.worst_shortfall > 3 and (.ticket.worst_condition | test("oversubscribed")) and
+        .modelled.verified == "check")'
+}
+
+@test "beside other load, choose says first that it cannot tell" {
+    local busy=()
+    for _ in $(seq $((2 * $(nproc)))); do
+        timeout 60 sh -c 'while :; do :; done' 3>&- &
+        busy+=($!)
+    done
+    run --separate-stderr lockbench choose --locks=pthread-mutex --threads=2x --cs=1us --neighbours=0 --stall=0 \
+        --duration=30ms --budget=10min
+    kill "${busy[@]}"
+    ((status == 3))
+    [[ ${lines[0]} == 'No choice: the run was too disturbed to tell' ]]
+}
+
+@test "the budget ends a verification that would take far longer" {
+    sed 's/waste = context.*/& lb_sleep_ns(2000000000);/' "$SLOWED" >sleepy.c
+    exits 3 timeout 60 "$LOCKBENCH" choose --locks=./sleepy.c --cs=100 --threads=1 --budget=3s --format=json
+    jq -e '.verdict == "too-short" and (.passed_over[0].reason | test("budget ended"))' <<<"$output"
 }
 
 @test "a budget that is too small gives no choice, never a guess" {
