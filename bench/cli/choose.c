@@ -1,17 +1,18 @@
 /* `lockbench choose` runs the race that its options ask for, and gives the choice. */
-#include "cli/choose_verify.h"
 #include "cli/present.h"
 #include "cli/print_plan.h"
 #include "cli/request.h"
-#include "sampling/race.h"
+#include "verify/finalist.h"
 
 static const double BUDGET_NS = 115e9;
 
 static bool verify(void *context, const struct contender *contender, struct time_to_verify time,
                    const char **passed, struct error *error) {
     struct session *session = context;
+    struct words cflags;
     session_show_progress(session);
-    return verify_finalist(session->invocation, contender, passed, error);
+    return given_cflags(session->invocation, &cflags, error) &&
+           verify_finalist(contender, session->run.machine.cpus, cflags, time, passed, error);
 }
 
 bool choose_command(struct invocation *invocation, struct error *error) {

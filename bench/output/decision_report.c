@@ -5,6 +5,7 @@
 #include "output/exports.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *label_of(const struct competitor *lock) {
     return lock->row->at[C_LOCK].text;
@@ -99,9 +100,9 @@ static void describe_choice(const struct choose_decision *decision, struct words
     if (decision->course.has_reads) describe_reader_writer(decision, items);
     if (decision->verdict == CHOOSE_CHANGE)
         words_add(items, text("It passed %s%s.", row_show(choice, C_VERIFIED),
-                              row_says(choice, C_VERIFIED, "check")
-                                  ? "; explore did not judge all of its code"
-                                  : ""));
+                              strstr(row_show(choice, C_VERIFIED), "explore")
+                                  ? ""
+                                  : "; explore did not judge all of its code"));
     if (row_says(choice, C_SLEEPS, "no"))
         words_add(items,
                   "Warning: it never sleeps, as far as it declares, so a long wait burns a CPU.");

@@ -1,0 +1,7 @@
+/* Puts a finalist of `choose` through `check` and `explore`, with their default options. */
+#pragma once
+#include "sampling/race.h"
+
+/* It works as the `verify` of a race does. */
+bool verify_finalist(const struct contender *contender, struct cpu_list cpus, struct words cflags,
+                     struct time_to_verify time, const char **passed, struct error *error);
