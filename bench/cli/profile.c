@@ -26,8 +26,8 @@ static void print_report(const struct invocation *invocation, const struct profi
     const char *saved_path = output->is_saved ? output->path : NULL;
     const char *name = invocation->operands.at[0];
     if (WIFSIGNALED(run->launch.end.status))
-        warn_user("%s was %s", name, child_end_in_words(&run->launch.end));
-    if (run->left_running)
+        warn_user("%s was %s", name, launch_end_in_words(&run->launch));
+    if (run->launch.left_running)
         warn_user("%s left processes running, and the profile ends here; run a server in the "
                   "foreground",
                   name);
@@ -35,14 +35,18 @@ static void print_report(const struct invocation *invocation, const struct profi
         warn_user("what %s held before is now in %s", output->path, output->earlier_path);
     else if (output->has_content && !output->is_saved && run->profile.count == 0)
         warn_user("%s was left as it was", output->path);
+    struct document document = {0};
     if (run->profile.count == 0) {
         warn_user("the profile is empty: %s", launch_why_no_locks(&run->launch));
-        return;
+        add_account_without_sites(&document, &run->totals);
+    } else {
+        if (launch_unseen(&run->launch)) warn_user("%s", launch_unseen(&run->launch));
+        add_profile_sites(&document, &run->profile, false);
+        if (saved_path)
+            document_add(&document, PARAGRAPH, text("The profile is in %s", saved_path));
+        add_profile_answer(&document, &run->profile, invocation->program, saved_path);
     }
-    struct document document = {0};
-    add_profile_sites(&document, &run->profile, false);
-    if (saved_path) document_add(&document, PARAGRAPH, text("The profile is in %s", saved_path));
-    add_profile_answer(&document, &run->profile, invocation->program, saved_path);
+    if (document.count == 0) return;
     fputc('\n', stderr);
     write_terminal(&document, stderr);
 }

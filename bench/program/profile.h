@@ -49,6 +49,17 @@ enum site_column {
     S_COMMAND,
     S_RUN_ID,
     S_COMMAND_RECORDED,
+    S_RETAKES,
+    S_EXIT_CODE,
+    S_LEFT_RUNNING,
+    S_UNSEEN,
+    S_LOOKS,
+    S_MOST_THREADS,
+    S_RUNNABLE,
+    S_IDLE,
+    S_BLOCKED,
+    S_SLEEPS,
+    S_PREEMPTIONS,
     SITE_COLUMNS,
 };
 

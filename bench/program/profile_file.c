@@ -52,6 +52,17 @@ const struct site_column_info site_columns[SITE_COLUMNS] = {
     [S_COMMAND] = {"command", UNIT_TEXT},
     [S_RUN_ID] = {"run_id", UNIT_TEXT},
     [S_COMMAND_RECORDED] = {"command_recorded", UNIT_TEXT},
+    [S_RETAKES] = {"retakes", UNIT_COUNT},
+    [S_EXIT_CODE] = {"exit_code", UNIT_COUNT},
+    [S_LEFT_RUNNING] = {"left_running", UNIT_TEXT},
+    [S_UNSEEN] = {"unseen_programs", UNIT_TEXT},
+    [S_LOOKS] = {"samples", UNIT_COUNT},
+    [S_MOST_THREADS] = {"most_threads", UNIT_COUNT},
+    [S_RUNNABLE] = {"runnable_ns", UNIT_TIME},
+    [S_IDLE] = {"idle_ns", UNIT_TIME},
+    [S_BLOCKED] = {"blocked_ns", UNIT_TIME},
+    [S_SLEEPS] = {"sleeps", UNIT_COUNT},
+    [S_PREEMPTIONS] = {"preemptions", UNIT_COUNT},
 };
 
 static bool is_text(enum site_column column) {

@@ -3,28 +3,16 @@
 
 #include "output/exports.h"
 #include "output/plot/row_chart.h"
+#include "program/profile_verdict.h"
 #include "record/command.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { SITES_ALWAYS_SHOWN = 5, SITES_SHOWN = 10, SITES_PLOTTED = 15, LONGEST_PLOT_LABEL = 66 };
-/* Waiting matters from this share of the threads' time on, and so do failed tries. */
-static const double NOTABLE_SHARE = 0.05;
-
-static double total_of(const struct profile *profile, enum site_column column) {
-    double total = 0;
-    for (size_t i = 0; i < profile->count; i++)
-        if (!isnan(profile->at[i].at[column].number)) total += profile->at[i].at[column].number;
-    return total;
-}
 
 static double share_of(double part, double whole) {
     return whole > 0 ? fmin(part / whole, 1) : 0;
-}
-
-static double waiting_share(const struct profile *profile) {
-    return share_of(total_of(profile, S_WAIT), profile->at[0].at[S_THREAD_TIME].number);
 }
 
 static const char *show_share(double share) {
@@ -56,7 +44,7 @@ static void add_columns(struct table *table, const char *titles) {
 
 static void add_losses(struct document *document, const struct profile *profile, size_t shown) {
     struct table table = {0};
-    add_columns(&table, "#,time lost,share,acquisitions,contended,failed");
+    add_columns(&table, "#,time lost,share,acquisitions,contended,retakes,failed");
     table_column(&table, "site", 'l');
     for (size_t i = 0; i < shown; i++) {
         const union value *at = profile->at[i].at;
@@ -66,6 +54,7 @@ static void add_losses(struct document *document, const struct profile *profile,
         words_add(cells, show_share(share_of(at[S_WAIT].number, at[S_THREAD_TIME].number)));
         words_add(cells, show_count(at[S_ACQUISITIONS].number));
         words_add(cells, show_share(share_of(at[S_CONTENDED].number, at[S_ACQUISITIONS].number)));
+        words_add(cells, at[S_RETAKES].number > 0 ? show_count(at[S_RETAKES].number) : "-");
         words_add(cells, at[S_FAILED].number > 0 ? show_count(at[S_FAILED].number) : "-");
         words_add(cells, at[S_SITE].text);
     }
@@ -114,31 +103,105 @@ void add_profile_sites(struct document *document, const struct profile *profile,
     document_add_list(document, "Who held the lock", holders);
 }
 
-static const char *waiting_in_words(const struct profile *profile) {
+static const char *waiting_in_words(const struct profile *profile,
+                                    const struct profile_findings *found) {
     const struct site *run = &profile->at[0];
     return text("The threads spent %s of their time waiting for locks (%s of %s, in a run of %s).",
-                show_share(waiting_share(profile)),
-                show_measure(total_of(profile, S_WAIT), UNIT_TIME), show_time(run, S_THREAD_TIME),
-                show_time(run, S_ELAPSED));
+                show_share(found->waiting_share), show_measure(found->wait_ns, UNIT_TIME),
+                show_time(run, S_THREAD_TIME), show_time(run, S_ELAPSED));
 }
 
-/* Idle threads, and loops around trylock, can each hide a problem behind a small share. Returns
- * NULL when nothing speaks against the share. */
-static const char *doubt_about_small_share(const struct profile *profile) {
-    const union value *run = profile->at[0].at;
-    double wait_ns = total_of(profile, S_WAIT), failed = total_of(profile, S_FAILED);
-    if (wait_ns >= NOTABLE_SHARE * run[S_CPU_TIME].number &&
-        wait_ns >= NOTABLE_SHARE * run[S_ELAPSED].number)
-        return text(
-            "But they were mostly not running, and used only %s of CPU time, so the waiting may "
-            "still matter.",
-            show_measure(run[S_CPU_TIME].number, UNIT_TIME));
-    if (failed >= 1000 && failed >= NOTABLE_SHARE * total_of(profile, S_ACQUISITIONS))
-        return text("But %.0f tries failed, and time in the program's own retry loops is not "
-                    "counted as waiting.",
-                    failed);
-    if (run[S_UNRECORDED].number > 0) return "But the profile is incomplete.";
-    return NULL;
+static void add_account(struct document *document, const struct profile_findings *found) {
+    const struct time_account *account = &found->account;
+    const struct {
+        const char *title;
+        double ns;
+    } parts[] = {{"running", account->running_ns},
+                 {"waiting for a CPU", account->cpu_wait_ns},
+                 {"waiting at lock sites", account->lock_wait_ns},
+                 {"waiting for a thread, a process or a timer", account->idle_ns},
+                 {"unexplained", account->unexplained_ns}};
+    if (found->doubts[DOUBT_NO_ACCOUNT] || found->doubts[DOUBT_FEW_LOOKS]) return;
+    struct table table = {0};
+    add_columns(&table, "time,share");
+    table_column(&table, "state", 'l');
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        struct words *cells = &table_line(&table)->cells;
+        words_add(cells, show_measure(parts[i].ns, UNIT_TIME));
+        words_add(cells, show_share(share_of(parts[i].ns, account->total_ns)));
+        words_add(cells, parts[i].title);
+    }
+    document_add(document, HEADING, "The time of all threads, sampled");
+    document_add_table(document, table);
+}
+
+static const char *doubt_in_words(enum profile_doubt doubt, const struct site *run,
+                                  const struct profile_findings *found) {
+    const struct time_account *account = &found->account;
+    switch (doubt) {
+    case DOUBT_FAILED:
+        return text("The command did not succeed (exit code %.0f), so this may not be its usual "
+                    "work.",
+                    run->at[S_EXIT_CODE].number);
+    case DOUBT_LEFT_RUNNING: return "The command left processes running, whose work is missing.";
+    case DOUBT_UNSEEN: return "The command ran programs whose locks could not be seen.";
+    case DOUBT_UNRECORDED:
+        return text("%.0f lock calls are missing, because the program had more threads and sites "
+                    "at once than there is room for.",
+                    run->at[S_UNRECORDED].number);
+    case DOUBT_NO_ACCOUNT:
+        return "The file does not say where the rest of the time went; profile the program again.";
+    case DOUBT_FEW_LOOKS:
+        return "The threads could not be sampled often enough, so the rest of their time is "
+               "unexplained; try a longer run.";
+    case DOUBT_DILUTED:
+        return text("The threads were mostly not running, and used only %s of CPU time, so the "
+                    "waiting may still matter.",
+                    show_time(run, S_CPU_TIME));
+    case DOUBT_FAILED_TRIES:
+        return text("%.0f tries failed, and time in the program's own retry loops is not counted "
+                    "as waiting.",
+                    found->failed_tries);
+    case DOUBT_UNEXPLAINED:
+        return text("%s of all threads' time is unexplained (%s, beside %s of CPU time). They may "
+                    "have waited for work, for I/O, or for a lock that is not a pthread or C11 "
+                    "lock, such as one made of a futex, a semaphore or a condition variable.",
+                    show_share(share_of(account->unexplained_ns, account->total_ns)),
+                    show_measure(account->unexplained_ns, UNIT_TIME), show_time(run, S_CPU_TIME));
+    case DOUBT_SLEEPS:
+        return text("The threads went to sleep %.0f times for unexplained reasons.",
+                    found->unexplained_sleeps);
+    default:
+        return text("The threads gave up a CPU %.0f times without sleeping, as they do in a lock "
+                    "that yields.",
+                    run->at[S_PREEMPTIONS].number);
+    }
+}
+
+/* Once locks are known to cost time, a doubt is worth its lines only if it may hide much more. */
+static bool is_worth_saying(enum profile_doubt doubt, const struct profile_findings *found) {
+    bool has_samples = !found->doubts[DOUBT_FEW_LOOKS];
+    if (doubt == DOUBT_UNEXPLAINED && !has_samples) return false;
+    if (doubt == DOUBT_SLEEPS && has_samples && found->doubts[DOUBT_UNEXPLAINED]) return false;
+    if (found->verdict != PROFILE_LOCKS) return true;
+    if (doubt == DOUBT_UNEXPLAINED) return found->account.unexplained_ns > found->wait_ns;
+    return doubt == DOUBT_UNRECORDED;
+}
+
+static void add_verdict(struct document *document, const struct profile *profile,
+                        const struct profile_findings *found) {
+    struct words sentences = {0};
+    words_add(&sentences, waiting_in_words(profile, found));
+    if (found->verdict == PROFILE_NOT_LOCKS)
+        words_add(&sentences,
+                  "The rest is accounted for. Locks are not the problem in this run, unless the "
+                  "program spins on locks of its own, which looks like running.");
+    if (found->verdict == PROFILE_UNKNOWN)
+        words_add(&sentences, "This run cannot tell whether locks are the problem.");
+    for (enum profile_doubt doubt = 0; doubt < PROFILE_DOUBTS; doubt++)
+        if (found->doubts[doubt] && is_worth_saying(doubt, found))
+            words_add(&sentences, doubt_in_words(doubt, &profile->at[0], found));
+    document_add(document, PARAGRAPH, words_join(sentences, " "));
 }
 
 /* Each waits in another way, and none of them collapses when threads outnumber CPUs. The last
@@ -146,14 +209,8 @@ static const char *doubt_about_small_share(const struct profile *profile) {
 static const char LOCKS_TO_TRY[] =
     "lockbench-mutex,parking-lot,spin-then-park,atomic-flag,pthread-mutex";
 
-static void add_next_step(struct document *document, const struct profile *profile,
+static void add_next_step(struct document *document, const union value *worst, bool can_swap,
                           const char *lockbench, const char *path) {
-    const union value *worst = profile->at[0].at;
-    bool can_swap = false;
-    for (const struct site *site = profile->at; site < profile->at + profile->count; site++)
-        if (site->at[S_SWAPPABLE].text && strcmp(site->at[S_SWAPPABLE].text, "yes") == 0 &&
-            site->at[S_WAIT].number >= 0.1 * worst[S_WAIT].number)
-            can_swap = true;
     if (path && worst[S_HOLD_QUANTILES].text && worst[S_GAP_QUANTILES].text) {
         document_add(document, PARAGRAPH,
                      "To try the worst site with other locks and more threads:");
@@ -173,26 +230,27 @@ static void add_next_step(struct document *document, const struct profile *profi
 
 void add_profile_answer(struct document *document, const struct profile *profile,
                         const char *lockbench, const char *path) {
-    double unrecorded = profile->at[0].at[S_UNRECORDED].number;
-    if (unrecorded > 0)
-        document_add(document, PARAGRAPH,
-                     text("%.0f lock calls are missing, because the program had more threads and "
-                          "sites at once than there is room for.",
-                          unrecorded));
-    const char *waiting = waiting_in_words(profile);
-    if (waiting_share(profile) < NOTABLE_SHARE) {
-        const char *doubt = doubt_about_small_share(profile);
-        if (!doubt) {
-            document_add(document, PARAGRAPH,
-                         text("%s Locks are not the problem in this run, unless the program has "
-                              "some that are not pthread or C11 locks.",
-                              waiting));
-            return;
-        }
-        waiting = text("%s %s", waiting, doubt);
-    }
-    document_add(document, PARAGRAPH, waiting);
-    add_next_step(document, profile, text_for_shell(lockbench), path);
+    struct profile_findings found = profile_findings_of(profile);
+    add_account(document, &found);
+    add_verdict(document, profile, &found);
+    if (found.is_worth_trying_locks)
+        add_next_step(document, profile->at[0].at, found.can_swap, text_for_shell(lockbench), path);
+}
+
+void add_account_without_sites(struct document *document, const struct site *totals) {
+    struct site row = *totals;
+    struct profile_findings found = profile_findings_of(&(struct profile){&row, 1});
+    add_account(document, &found);
+}
+
+static json_t *account_json(const struct profile_findings *found) {
+    const struct time_account *account = &found->account;
+    if (found->doubts[DOUBT_NO_ACCOUNT] || found->doubts[DOUBT_FEW_LOOKS]) return json_null();
+    return json_pack("{so so so so so so}", "total_ns", json_figure(account->total_ns),
+                     "running_ns", json_figure(account->running_ns), "cpu_wait_ns",
+                     json_figure(account->cpu_wait_ns), "lock_wait_ns",
+                     json_figure(account->lock_wait_ns), "idle_ns", json_figure(account->idle_ns),
+                     "unexplained_ns", json_figure(account->unexplained_ns));
 }
 
 void write_profile_json(const struct profile *profile, FILE *out) {
@@ -207,9 +265,11 @@ void write_profile_json(const struct profile *profile, FILE *out) {
         }
         json_array_append_new(sites, object);
     }
-    put_json(
-        json_pack("{so so}", "waiting_share", json_figure(waiting_share(profile)), "sites", sites),
-        JSON_INDENT(1), out);
+    struct profile_findings found = profile_findings_of(profile);
+    put_json(json_pack("{ss so so so}", "verdict", profile_verdict_names[found.verdict],
+                       "waiting_share", json_figure(found.waiting_share), "account",
+                       account_json(&found), "sites", sites),
+             JSON_INDENT(1), out);
     fputc('\n', out);
 }
 
@@ -222,11 +282,14 @@ static const char *plot_label(const char *name) {
 struct figures figures_of_profile(const struct profile *profile,
                                   const struct plot_request *request) {
     size_t shown = sites_worth_showing(profile, SITES_PLOTTED);
+    struct profile_findings found = profile_findings_of(profile);
+    const char *waiting = waiting_in_words(profile, &found);
+    const char *caution = found.verdict == PROFILE_UNKNOWN ? " Other waits are not ruled out." : "";
     struct row_chart chart = {.name = "sites",
                               .x_label = "share of the threads' time lost (%)",
-                              .captions = {"Time lost at each lock site", waiting_in_words(profile),
-                                           text("%zu of %s. Hold times are medians.", shown,
-                                                text_counted(profile->count, "site"))}};
+                              .captions = {"Time lost at each lock site", waiting,
+                                           text("%zu of %s. Hold times are medians.%s", shown,
+                                                text_counted(profile->count, "site"), caution)}};
     for (size_t i = 0; i < shown; i++) {
         const union value *at = profile->at[i].at;
         const char *remark =

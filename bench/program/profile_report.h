@@ -9,6 +9,8 @@ void add_profile_sites(struct document *document, const struct profile *profile,
 /* Whether locks are the problem, and what to try next. `path` is NULL when there is no file. */
 void add_profile_answer(struct document *document, const struct profile *profile,
                         const char *lockbench, const char *path);
+/* Where the time went in a run that showed no site. */
+void add_account_without_sites(struct document *document, const struct site *totals);
 void write_profile_json(const struct profile *profile, FILE *out);
 struct figures figures_of_profile(const struct profile *profile,
                                   const struct plot_request *request);

@@ -2,7 +2,18 @@
 #include "program/profile_run.h"
 
 #include "program/libraries.h"
+#include "program/profile_sampler.h"
 #include "system/clock.h"
+#include "system/random.h"
+
+#include <math.h>
+
+struct watcher {
+    struct profile_area *area;
+    const struct launch *launch;
+    struct thread_sampler sampler;
+    uint64_t random;
+};
 
 /* Two readings in a row are this far apart at least. */
 static uint64_t clock_cost_ns(void) {
@@ -15,27 +26,46 @@ static uint64_t clock_cost_ns(void) {
 }
 
 static unsigned slots_used(const struct profile_area *area) {
-    return area->slots.used < MAX_SLOTS ? area->slots.used : MAX_SLOTS;
+    return area->slots.used < PROFILE_SLOTS ? area->slots.used : PROFILE_SLOTS;
 }
 
-/* A process that is killed or calls _exit cannot say when its threads ended, so we keep looking.
- * Returns whether any thread is there. */
-static bool note_living_threads(struct profile_area *area) {
+/* A process that is killed or calls _exit cannot say when its threads ended, so we keep looking. */
+static void note_living_threads(struct profile_area *area) {
     uint64_t now = now_ns();
-    bool any = false;
     for (unsigned slot = 0; slot < slots_used(area); slot++) {
         struct thread_slot *thread = &area->thread_slots[slot];
         uint64_t owner = area->slots.owners[slot];
         if (thread->ended || slot_owner_is_gone(owner)) continue;
         thread->seen_ns = now;
-        any = true;
     }
-    return any;
 }
 
-static uint64_t tick(void *area) {
-    note_living_threads(area);
-    return 100 * MS;
+/* A short run needs early looks. Later the pauses grow until looking takes 2% of one CPU. They are
+ * random, so that they cannot fall into step with the program. */
+static uint64_t tick(void *context) {
+    enum { FIRST_RATIO = 6, LAST_RATIO = 50, LEAST_COST_NS = 200000 };
+    struct watcher *watcher = context;
+    uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    note_living_threads(watcher->area);
+    sample_threads(&watcher->sampler, watcher->launch->keeper);
+    double cost_ns = fmax((double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns), LEAST_COST_NS);
+    double ratio = fmin(FIRST_RATIO + watcher->sampler.looks, LAST_RATIO);
+    return (uint64_t)(cost_ns * ratio * (0.5 + random_unit(&watcher->random)));
+}
+
+static void fill_evidence(const struct watcher *watcher, union value *at) {
+    const struct launch *launch = watcher->launch;
+    const struct thread_sampler *sampler = &watcher->sampler;
+    at[S_EXIT_CODE].number = launch_exit_code(launch);
+    at[S_LEFT_RUNNING].text = launch->left_running ? "yes" : "no";
+    at[S_UNSEEN].text = launch_unseen(launch) ? "yes" : "no";
+    at[S_LOOKS].number = sampler->looks;
+    at[S_MOST_THREADS].number = sampler->most_threads;
+    at[S_RUNNABLE].number = (double)sampler->time_ns[THREAD_RUNNABLE];
+    at[S_IDLE].number = (double)sampler->time_ns[THREAD_IDLE];
+    at[S_BLOCKED].number = (double)sampler->time_ns[THREAD_BLOCKED];
+    at[S_SLEEPS].number = (double)launch->end.sleeps;
+    at[S_PREEMPTIONS].number = (double)launch->end.preemptions;
 }
 
 static struct site totals_of(struct profile_area *area, const struct launch *launch,
@@ -65,15 +95,17 @@ bool profile_run(struct words command, const struct site *labels, struct profile
     struct profile_area *area = shared.memory;
     area->clock_cost_ns = clock_cost_ns();
     run->launch.shared_memory = shared.path;
-    run->launch.context = area;
+    struct watcher watcher = {area, &run->launch, .random = now_ns()};
+    run->launch.context = &watcher;
     bool ok = launch_run(&run->launch, error);
     if (ok) {
-        process_ended(area, run->launch.process, now_ns());
-        run->left_running = note_living_threads(area);
-        run->processes = area->processes;
-        struct site common = totals_of(area, &run->launch, *labels);
-        run->profile = profile_of_area(area, &common);
+        process_ended(area, run->launch.process, run->launch.ended_ns);
+        note_living_threads(area);
+        run->totals = totals_of(area, &run->launch, *labels);
+        fill_evidence(&watcher, run->totals.at);
+        run->profile = profile_of_area(area, &run->totals);
     }
+    run->launch.context = NULL;
     shared_file_close(&shared);
     return ok;
 }

@@ -7,8 +7,7 @@
 struct profile_run {
     struct launch launch;
     struct profile profile;
-    unsigned processes; /* that loaded the library */
-    bool left_running;  /* Some of them were still there when the command ended. */
+    struct site totals; /* the columns that all its sites have in common */
 };
 
 /* `labels` has the columns that name the run and its command. */

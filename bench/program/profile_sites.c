@@ -139,6 +139,7 @@ static void fill_counts(const struct collector *collector, int index, union valu
         sum.acquisitions += tally->acquisitions;
         sum.reads += tally->reads;
         sum.contended += tally->contended;
+        sum.retakes += tally->retakes;
         sum.failures += tally->failures;
         sum.wait_ns += tally->wait_ns;
         if (tally->longest_wait_ns > sum.longest_wait_ns)
@@ -151,6 +152,7 @@ static void fill_counts(const struct collector *collector, int index, union valu
     /* A thread may have been killed between counting the wait and counting the acquisition. */
     at[S_ACQUISITIONS].number = fmax((double)sum.acquisitions, (double)sum.contended);
     at[S_CONTENDED].number = (double)sum.contended;
+    at[S_RETAKES].number = (double)sum.retakes;
     at[S_FAILED].number = (double)sum.failures;
     at[S_WAIT].number = (double)sum.wait_ns;
     at[S_WAIT_MAX].number = sum.wait_ns ? (double)sum.longest_wait_ns : NAN;

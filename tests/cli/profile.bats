@@ -3,24 +3,16 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 load ../fixtures/program/build
+load ../fixtures/profile/profile
 
 setup_file() {
     build known.c known -O2
     build mutexes.c mutexes -O1
     build conditions.c conditions -O1
+    build ../profile/waits.c waits -O1
+    build ../profile/named-library.c first.so -O1 -shared -fPIC -DNAME=first
+    build ../profile/named-library.c other.so -O1 -shared -fPIC -DNAME=other
     build_early
-}
-
-# profiled CODE ARGUMENTS...: profiles the known program into p.csv
-profiled() {
-    exits "$1" lockbench profile --output=p.csv --force -- "$PROGRAMS/known" "${@:2}"
-}
-
-# site NAME FILTER: exactly one site has that in its name, and the jq filter is true of it
-site() {
-    lockbench report p.csv --format=json >p.json
-    jq -e --arg name "$1" "[.sites[] | select(.site | contains(\$name))] | length == 1 and (.[0] | $2)" \
-        p.json >/dev/null || { jq '.sites[] | del(.hold_quantiles_ns, .gap_quantiles_ns)' p.json && return 1; }
 }
 
 line_of() {
@@ -36,10 +28,13 @@ line_of() {
     site take_c11 '.kind == "mutex" and .acquisitions == 1500 and .swappable == "yes"'
 }
 
-@test "a C++ site is the caller, and not the library's wrapper" {
+@test "a C++ site is the caller, and not the library's wrapper, however it was built" {
     only_unsanitized
-    for level in -O0 -O2; do
-        build standard.cpp standard -std=c++17 "$level"
+    builds=('c++ -O0' 'c++ -O2 -flto')
+    if [[ -n ${CI:-} ]]; then builds+=('c++ -O2' 'c++ -O2 -gsplit-dwarf'); fi
+    if command -v clang++; then builds+=('clang++ -O2 -gsplit-dwarf'); fi
+    for compiler in "${builds[@]}"; do
+        $compiler -std=c++17 -g -pthread "$FIXTURES/standard.cpp" -o "$PROGRAMS/standard"
         exits 0 lockbench profile --output=p.csv --force -- "$PROGRAMS/standard"
         site "deposit (standard.cpp:$(line_of deposit standard.cpp))" '.acquisitions == 300'
         site look_up '.kind == "rwlock" and .acquisitions == 200 and .read_share == 1'
@@ -64,17 +59,13 @@ line_of() {
         grep -q "known.c:$(line_of take_mutex known.c)"
 }
 
-@test "holds and gaps have their lengths" {
-    profiled 0 holds 20000
-    site holds '.hold_p50_ns > 18000 and .hold_p50_ns < 22000 and .gap_p50_ns > 36000 and .gap_p50_ns < 44000'
-}
-
 @test "a wait is charged to the waiter, names the holder, and leads to a swap command" {
     profiled 0 keep-waiting
     site take_mutex '.contended == 1 and .wait_ns >= 2e8 and (.held_by | startswith("100% keep_waiting"))'
+    verdict locks
     site keep_waiting '.wait_ns == 0 and .hold_p50_ns >= 1.98e8'
     [[ $(fields p.csv kind acquisitions | wc -l) == 2 && $(sed -n 2p p.csv) == '"take_mutex'* ]]
-    [[ ${stderr##*$'\n'} == *" swap --locks="*" -- $PROGRAMS/known ARGUMENTS..." ]]
+    [[ ${stderr##*$'\n'} == *" swap --locks="*" -- $PROGRAMS/known keep-waiting" ]]
 }
 
 @test "a wait that never ends is counted" {
@@ -82,11 +73,127 @@ line_of() {
     site take_mutex '.acquisitions == 0 and .failed == 1 and .wait_ns >= 2e8'
 }
 
-@test "a condition wait is neither holding nor contention, and locks are then not the problem" {
+@test "sleeping on a condition is neither holding nor contention" {
     profiled 0 condition
     site wait_on_condition '.acquisitions == 9 and .wait_ns == 0 and .hold_p50_ns < 1e7'
-    warns 'spent 0% of their time'
-    [[ ${stderr//$'\n'/ } == *'Locks are not the problem'* && $stderr != *' swap '* ]]
+    waited 0 retake free
+    site await_ready '.acquisitions == 3'
+    [[ $(jq '[.sites[].wait_ns] | add' p.json) -lt 150000000 ]]
+}
+
+@test "taking the mutex back after a condition wait is contention" {
+    waited 0 retake broadcast
+    site await_ready '.acquisitions == 3 and .retakes == 3 and .wait_ns >= 2.9e8'
+    verdict locks
+}
+
+@test "threads that compute while the first one joins them get the all-clear, also from the file" {
+    waited 0 compute
+    tells 'Locks are not the problem'
+    [[ $stderr != *' swap '* ]]
+    verdict not-locks
+    lockbench report p.csv --format=json | jq -e '.account | .running_ns > 2e8 and .idle_ns > 0 and
+        (.running_ns + .cpu_wait_ns + .lock_wait_ns + .idle_ns + .unexplained_ns - .total_ns | fabs) < 1e6'
+    split_rows p.csv -v OFS=, '{ NF = 38; print }' >old.csv
+    verdict unknown old.csv
+}
+
+@test "a command that fails or goes into the background gets no all-clear" {
+    waited 3 compute fail
+    tells 'did not succeed (exit code 3)'
+    verdict unknown
+    waited 0 compute background
+    tells 'left processes running, whose work is missing'
+    verdict unknown
+}
+
+@test "a lock that cannot be seen gets no all-clear" {
+    for lock in malloc stdio semaphore gate polling; do
+        MALLOC_ARENA_MAX=1 waited 0 hidden "$lock"
+        verdict 'unknown|locks'
+        [[ ${stderr//$'\n'/ } != *'not the problem'* ]]
+    done
+    tells 'is unexplained'
+}
+
+@test "every kind of lock answers as it does natively" {
+    native=$("$PROGRAMS/waits" results)
+    exits 0 timeout 60 "$LOCKBENCH" profile --output=p.csv -- "$PROGRAMS/waits" results
+    [[ $output == "$native" && $native == *' 130 131 131 131'* ]]
+}
+
+@test "a program in a seccomp sandbox runs, and its sites have their names" {
+    cp "$PROGRAMS/first.so" .
+    waited 0 sandbox
+    site 'take (waits.c' '.acquisitions == 1'
+    site 'first (named-library.c' '.acquisitions == 2'
+}
+
+@test "a lock that processes share is one lock, at whatever address" {
+    waited 0 shared
+    site 'take (waits.c' '.locks == 30'
+    jq -e '[.sites[] | select(.function == "take_shared") | [.locks, .effective_locks]] == [[1, 1], [1, 1], [1, 1]]' p.json
+}
+
+@test "a plug-in is not blamed for the one that takes its place" {
+    cp "$PROGRAMS"/{first,other}.so .
+    waited 0 reload
+    site 'first (' '.acquisitions == 4'
+    site 'other (' '.acquisitions == 6'
+}
+
+@test "thousands of threads at once are all counted" {
+    waited 0 crowd
+    site 'take (waits.c' '.acquisitions == 4500 and .unrecorded == 0'
+}
+
+@test "no debuginfod server is asked, and the program still has the variable" {
+    build ../profile/listener.c listener
+    strip -o stripped "$PROGRAMS/known"
+    HOME=$PWD exits 0 "$PROGRAMS/listener" "$LOCKBENCH" profile --output=p.csv -- sh -c './stripped quit; printenv DEBUGINFOD_URLS'
+    says '^http://127.0.0.1:'
+    site stripped+0x '.acquisitions == 1000'
+}
+
+# shown FILE OPTIONS...: all that report and plot make of the file
+shown() {
+    for format in table csv json markdown html; do lockbench report "$@" --format=$format; done
+    lockbench plot "$@" >/dev/null
+    cat "${1%.csv}"-plots/*.svg
+}
+
+@test "arguments stay out of profiles and reports, old ones too, unless they are asked for" {
+    command=(env PASSWORD=hunter2 "$PROGRAMS/known" keep-waiting)
+    exits 0 lockbench profile --output=new.csv -- "${command[@]}"
+    [[ $stderr != *hunter2* && $stderr == *'-- env ARGUMENTS...' && $(<new.csv) != *hunter2* ]]
+    exits 0 lockbench profile --output=whole.csv --record-command -- "${command[@]}"
+    [[ $(lockbench report whole.csv) == *"swap --locks="*" -- ${command[*]}" ]]
+    split_rows whole.csv -v OFS=, '{ NF = 38; print }' >old.csv
+    shown old.csv >all
+    [[ $(<all) != *hunter2* && $(<all) == *"$(fields new.csv command | head -1 | tr -d '"')"* ]]
+    [[ $(lockbench report old.csv --record-command --format=csv) == *"${command[*]}"* ]]
+}
+
+@test "an earlier profile outlasts a command that fails, and a write that fails" {
+    profiled 0 kinds
+    cp p.csv good.csv
+    exits 1 lockbench profile --output=p.csv --force -- false
+    tells 'p.csv was left as it was'
+    cmp p.csv good.csv
+    # The limit comes once the run is under way, since it would also refuse the shared memory.
+    # shellcheck disable=SC2016
+    exits 2 bash -c 'exec "$0" profile --output=p.csv --force -- sh -c "prlimit --pid $$ --fsize=1000; $1 kinds"' \
+        "$LOCKBENCH" "$PROGRAMS/known"
+    cmp p.csv good.csv
+    [[ -z $(find . -name 'profile-*') ]]
+    profiled 5 quit 5
+    profiled 6 quit 6
+    cmp p.csv.1 good.csv
+    [[ $(fields p.csv.2 exit_code) == 5 && $(fields p.csv exit_code) == 6 ]]
+    chmod 640 p.csv
+    ln -s p.csv link.csv
+    exits 0 lockbench profile --output=link.csv --force -- "$PROGRAMS/known" quit
+    [[ -L link.csv && $(fields p.csv exit_code) == 0 && $(stat -c %a p.csv) == 640 && ! -e p.csv.3 ]]
 }
 
 @test "streams, arguments, other preloaded libraries and the exit code pass through" {
@@ -106,7 +213,7 @@ line_of() {
     site take_mutex '.acquisitions == 4000 and .processes == 3'
 }
 
-@test "memory stays small with two million mutexes, and with more threads than slots" {
+@test "memory stays small with two million mutexes, and with thousands of threads in turn" {
     profiled 0 many-mutexes 2097152
     ((output < 20))
     site take_mutex '.acquisitions == 2097152 and .locks > 1.9e6 and .locks < 2.3e6'

@@ -9,6 +9,7 @@
 #include <stdalign.h>
 
 enum { MAX_MODULES = 512, MAX_PATHS = 4096, MAX_FRAMES = 10, MAX_TALLIES = 1 << 18 };
+enum { PROFILE_SLOTS = 1 << 14 };
 enum { MODULE_NAME_BYTES = 1024, BLAMED_PATHS = 8 };
 
 enum lock_kind { LOCK_MUTEX, LOCK_RWLOCK, LOCK_SPINLOCK, LOCK_KINDS };
@@ -59,7 +60,7 @@ struct tally {
     uint64_t released_ns; /* the start of a gap that is being timed, or 0 */
     uint32_t gap_weight;
 
-    uint64_t contended, failures, wait_ns, longest_wait_ns;
+    uint64_t contended, retakes, failures, wait_ns, longest_wait_ns;
     struct blame {
         uint32_t path;
         uint64_t wait_ns;
@@ -87,7 +88,7 @@ struct profile_area {
     struct slot_table slots;
     struct module modules[MAX_MODULES];
     struct call_path paths[MAX_PATHS];
-    struct thread_slot thread_slots[MAX_SLOTS];
+    struct thread_slot thread_slots[PROFILE_SLOTS];
     struct tally tallies[MAX_TALLIES];
     struct path_samples samples[MAX_PATHS];
 };
@@ -124,7 +125,7 @@ static inline void thread_slot_close(struct profile_area *area, struct thread_sl
 
 /* Records that the threads of a process, which has ended or replaced itself, lived until now. */
 static inline void process_ended(struct profile_area *area, pid_t process, uint64_t now) {
-    for (unsigned slot = 0; slot < area->slots.used && slot < MAX_SLOTS; slot++) {
+    for (unsigned slot = 0; slot < area->slots.used && slot < PROFILE_SLOTS; slot++) {
         struct thread_slot *thread = &area->thread_slots[slot];
         if (slot_process(&area->slots, slot) == process && !atomic_exchange(&thread->ended, true))
             thread->seen_ns = now;

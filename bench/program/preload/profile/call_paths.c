@@ -72,14 +72,20 @@ static const struct link_map *module_at(uintptr_t address) {
     // NOLINTEND(performance-no-int-to-ptr)
 }
 
-/* The main program has no name in the loader's list, and a library's may be relative. */
+/* These are read at the start, when no sandbox of the program's can forbid that yet. */
+static char executable[MODULE_NAME_BYTES - 1], first_folder[MODULE_NAME_BYTES - 2];
+
+/* The main program has no name in the loader's list. A library's may be relative, and to the folder
+ * in which the program started if it has moved since. */
 static void full_name(const char *name, char *file, size_t size) {
     memset(file, 0, size);
-    if (!*name) {
-        (void)!readlink("/proc/self/exe", file, size - 1);
+    if (!*name || *name == '/') {
+        strncat(file, *name ? name : executable, size - 1);
         return;
     }
-    if (*name != '/' && getcwd(file, size - 1)) file[strlen(file)] = '/';
+    if (process_is_sandboxed || access(name, F_OK) != 0 || !getcwd(file, size - 1))
+        memcpy(file, first_folder, sizeof first_folder);
+    file[strlen(file)] = '/';
     strncat(file, name, size - 1 - strlen(file));
 }
 
@@ -210,6 +216,22 @@ RARE static uint32_t new_path(uintptr_t return_address, const char *stack, enum 
     learning = false;
     errno = saved_errno;
     return path;
+}
+
+/* The unwinder's first use makes a system call too. */
+void call_paths_start(void) {
+    (void)!readlink("/proc/self/exe", executable, sizeof executable - 1);
+    (void)!getcwd(first_folder, sizeof first_folder);
+    struct unwinding nowhere = {0};
+    _Unwind_Backtrace(visit_frame, &nowhere);
+}
+
+/* Another library may come to the same addresses, so every step is learnt again. The keys stay,
+ * which lets other threads go on walking meanwhile. */
+void after_unload(void) {
+    for (struct step *step = steps; area && step < steps + STEPS; step++)
+        if (atomic_load_explicit(&step->key, memory_order_relaxed))
+            step->action = (struct action){0};
 }
 
 uint32_t call_path_of(const struct lock_request *request, enum lock_kind kind) {

@@ -3,10 +3,12 @@
  * Every acquisition is counted. It tries the lock first, and reads the clock only if that fails, so
  * every wait is timed too. Holds and gaps are timed for a random sample. */
 #include "program/preload/profile/profile.h"
+#include "program/preload/profile/lock_words.h"
+#include "program/preload/profile/retakes.h"
 #include "system/clock.h"
 #include "system/random.h"
 
-enum { MOST_TIMED_HOLDS = 16, RECENT_LOCKS = 16, HOLDER_MARKS = 1 << 12 };
+enum { MOST_TIMED_HOLDS = 16, RECENT_LOCKS = 16 };
 /* A tally times all of its first events, and then ever fewer, down to one in RAREST_SAMPLE. */
 enum { SAMPLES_PER_DOUBLING = 64, RAREST_SAMPLE = 256 };
 
@@ -16,7 +18,7 @@ static uint64_t process_salt; /* makes the same address in two processes two loc
 struct timed_hold {
     const void *lock;
     struct tally *tally;
-    uint64_t since_ns;
+    uint64_t since_ns, identity;
     uint32_t weight, depth;
 };
 
@@ -35,16 +37,6 @@ static _Thread_local struct {
 static enum lock_kind kind_of(enum access access) {
     if (access == ACCESS_MUTEX) return LOCK_MUTEX;
     return access == ACCESS_SPIN ? LOCK_SPINLOCK : LOCK_RWLOCK;
-}
-
-/* Where the holder leaves its path for waiters to see. If glibc has an unused word in the lock, we
- * take that, since its cache line is already the holder's. */
-static uint32_t *holder_mark(void *lock, enum lock_kind kind) {
-    static uint32_t marks[HOLDER_MARKS];
-    if (kind == LOCK_MUTEX && !(mutex_kind(lock) & KIND_ROBUST))
-        return (void *)&((pthread_mutex_t *)lock)->__data.__list;
-    if (kind == LOCK_RWLOCK) return (void *)&((pthread_rwlock_t *)lock)->__data.__pad2;
-    return &marks[mix_bits((uintptr_t)lock) % HOLDER_MARKS];
 }
 
 static struct recent_lock *recent_entry(const void *lock) {
@@ -112,7 +104,7 @@ static void end_gap(struct tally *tally) {
 }
 
 /* A gap ends when the thread next asks for the same lock, or for any lock on the same path. */
-static void note_request(struct tally *tally, const void *lock) {
+static void note_request(struct tally *tally, void *lock, enum lock_kind kind) {
     end_gap(tally);
     struct recent_lock *recent = recent_entry(lock);
     if (recent->lock == lock) {
@@ -121,7 +113,7 @@ static void note_request(struct tally *tally, const void *lock) {
     }
     if (tally->last_lock != lock) {
         tally->last_lock = lock;
-        distinct_add(&area->samples[tally->path].locks, mix_bits((uintptr_t)lock + process_salt));
+        distinct_add(&area->samples[tally->path].locks, lock_identity(lock, kind, process_salt));
     }
 }
 
@@ -163,7 +155,8 @@ RARE static void time_hold(void *lock, enum access access, struct tally *tally, 
         drop_timed_hold(&me.holds[random_below(&me.random, MOST_TIMED_HOLDS)]);
     atomic_bool *has_ordinary = &area->samples[tally->path].has_ordinary_mutex;
     if (access == ACCESS_MUTEX && mutex_is_ordinary(lock) && !*has_ordinary) *has_ordinary = true;
-    me.holds[me.hold_count++] = (struct timed_hold){lock, tally, now_ns(), weight, 1};
+    uint64_t identity = lock_identity(lock, kind_of(access), process_salt);
+    me.holds[me.hold_count++] = (struct timed_hold){lock, tally, now_ns(), identity, weight, 1};
 }
 
 /* A thread that takes a lock again, as a recursive mutex and a read lock allow, is still in its
@@ -193,6 +186,18 @@ static void fetch_for_writing(const void *lock) {
 #endif
 }
 
+/* Returns EBUSY if the request has to wait. A try is not always the start of the real call: glibc
+ * may refuse a bad deadline even when the lock is free, a try leaves an unrecoverable robust mutex
+ * locked, and one of a priority mutex changes the thread's priority. Those are only looked at. */
+static int take_if_free(void *lock, const struct lock_request *request) {
+    if (request->limit.patience == WAIT_NEVER) return glibc_try(lock, request->access);
+    if (request->limit.deadline && !limit_is_valid(request->limit))
+        return glibc_acquire(lock, request);
+    if (request->access != ACCESS_MUTEX || !(mutex_kind(lock) & (KIND_ROBUST | KIND_PRIORITY)))
+        return glibc_try(lock, request->access);
+    return is_held_by_another(lock) ? EBUSY : glibc_acquire(lock, request);
+}
+
 int on_acquire(void *lock, const struct lock_request *request) {
     if (!area) return glibc_acquire(lock, request);
     fetch_for_writing(lock);
@@ -201,10 +206,8 @@ int on_acquire(void *lock, const struct lock_request *request) {
         area->unrecorded++;
         return glibc_acquire(lock, request);
     }
-    note_request(tally, lock);
-    /* glibc may refuse a bad deadline even when the lock is free, so trying first could differ. */
-    bool may_try = !request->limit.deadline || limit_is_valid(request->limit);
-    int result = may_try ? glibc_try(lock, request->access) : glibc_acquire(lock, request);
+    note_request(tally, lock, kind_of(request->access));
+    int result = take_if_free(lock, request);
     if (result == EBUSY && request->limit.patience != WAIT_NEVER)
         result = wait_for(lock, request, tally);
     if (!is_acquired(result)) {
@@ -213,15 +216,15 @@ int on_acquire(void *lock, const struct lock_request *request) {
     }
     tally->acquisitions++;
     if (request->access == ACCESS_READ) tally->reads++;
+    if (request->access == ACCESS_MUTEX) retakes_note_acquired(lock);
     begin_hold(lock, request->access, tally);
     return result;
 }
 
 /* The chance that two threads want the same lock says how many locks share the load in effect. */
-static void compare_with_last_sample(struct path_samples *samples, const void *lock) {
+static void compare_with_last_sample(struct path_samples *samples, uint64_t identity) {
     const uint64_t thread_bits = 0xffffff;
-    uint64_t lock_hash = mix_bits((uintptr_t)lock + process_salt);
-    uint64_t sample = (lock_hash & ~thread_bits) | (me.serial & thread_bits);
+    uint64_t sample = (identity & ~thread_bits) | (me.serial & thread_bits);
     uint64_t last = atomic_exchange(&samples->last_sample, sample);
     if (!last || !((last ^ sample) & thread_bits)) return;
     samples->sample_pairs++;
@@ -238,7 +241,7 @@ RARE static int release_timed(void *lock, enum access access) {
     drop_timed_hold(found);
     struct path_samples *samples = &area->samples[hold.tally->path];
     add_sample(&samples->holds, end_ns - hold.since_ns, hold.weight);
-    compare_with_last_sample(samples, lock);
+    compare_with_last_sample(samples, hold.identity);
     *recent_entry(lock) = (struct recent_lock){lock, hold.tally};
     hold.tally->gap_weight = hold.weight;
     hold.tally->released_ns = now_ns();
@@ -246,23 +249,54 @@ RARE static int release_timed(void *lock, enum access access) {
 }
 
 int on_release(void *lock, enum access access) {
+    if (access == ACCESS_MUTEX) retakes_note_release(lock);
     if (me.hold_count) return release_timed(lock, access);
     return glibc_release(lock, access);
+}
+
+static void leave_when_cancelled(void *waiter) {
+    waiter_leave(waiter, false);
+}
+
+/* Sets `retake_ns` to the time for which the thread waited to have the mutex back. */
+RARE static int wait_on_condition(const struct condition_wait *wait, pthread_mutex_t *mutex,
+                                  uint64_t *retake_ns) {
+    struct waiter waiter;
+    volatile int result = 0;
+    waiter_enter(&waiter, wait, mutex);
+    pthread_cleanup_push(leave_when_cancelled, &waiter);
+    result = glibc_condition_wait(wait, mutex);
+    pthread_cleanup_pop(false);
+    *retake_ns = waiter_leave(&waiter, result == 0);
+    return result;
+}
+
+/* The wait goes to the path by which the thread first took the mutex. */
+static void add_retake(uint32_t path, uint32_t holder, uint64_t wait_ns) {
+    if (path == UNKNOWN_PATH || path >= MAX_PATHS || !me.slot || !me.slot->tallies[path]) return;
+    struct tally *tally = tally_for(path);
+    if (!tally) return;
+    tally_add_wait(tally, holder, wait_ns);
+    tally->retakes++;
+    uint32_t weight = sample_weight(&tally->wait_sampler, tally->contended + tally->retakes);
+    if (weight) add_sample(&area->samples[path].waits, wait_ns, weight);
 }
 
 /* The time in a condition wait is taken out of the hold. The timed hold is set aside meanwhile, so
  * it is simply lost if the thread is cancelled. */
 int on_condition_wait(const struct condition_wait *wait, pthread_mutex_t *mutex) {
+    if (!area) return glibc_condition_wait(wait, mutex);
     uint32_t *mark = holder_mark(mutex, LOCK_MUTEX);
     uint32_t path = __atomic_load_n(mark, __ATOMIC_RELAXED);
     struct timed_hold *found = timed_hold_of(mutex), hold = {0};
-    uint64_t held_ns = 0;
+    uint64_t held_ns = 0, retake_ns = 0;
     if (found) {
         hold = *found;
         held_ns = now_ns() - hold.since_ns;
         drop_timed_hold(found);
     }
-    int result = glibc_condition_wait(wait, mutex);
+    int result = wait_on_condition(wait, mutex, &retake_ns);
+    if (retake_ns) add_retake(path, __atomic_load_n(mark, __ATOMIC_RELAXED), retake_ns);
     __atomic_store_n(mark, path, __ATOMIC_RELAXED);
     if (found && me.hold_count < MOST_TIMED_HOLDS) {
         hold.since_ns = now_ns() - held_ns;
@@ -275,16 +309,13 @@ int on_mutex_destroy(pthread_mutex_t *mutex) {
     return glibc_mutex_destroy(mutex);
 }
 
-void before_condition_wake(const pthread_cond_t *condition, bool all) {}
-
-void after_unload(void) {}
-
 void before_cancel(void) {}
 
 void on_start(void *shared_area) {
     if (!shared_area) return;
     area = shared_area;
     process_salt = mix_bits(++area->processes);
+    call_paths_start();
     threads_start();
 }
 
@@ -293,5 +324,6 @@ void on_fork_in_child(void) {
     if (!area) return;
     me = (__typeof__(me)){0};
     process_salt = mix_bits(++area->processes);
+    retakes_after_fork();
     threads_after_fork();
 }

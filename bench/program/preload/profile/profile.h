@@ -5,7 +5,9 @@
 
 extern struct profile_area *area; /* NULL until it is mapped, or when lockbench is gone */
 
-/* call_paths.c: the number of the path by which this request was made. It leaves errno alone. */
+/* call_paths.c */
+void call_paths_start(void);
+/* The number of the path by which this request was made. It leaves errno alone. */
 uint32_t call_path_of(const struct lock_request *request, enum lock_kind kind);
 
 /* threads.c */

@@ -19,13 +19,13 @@ static void on_thread_exit(void *argument) {
 }
 
 __attribute__((destructor)) static void on_process_exit(void) {
-    if (area) process_ended(area, getpid(), now_ns());
+    if (area) process_ended(area, this_process(), now_ns());
 }
 
 /* Any slots with our process id belong to the program that ran here before an exec. */
 void threads_start(void) {
     process_started_ns = now_ns();
-    process_ended(area, getpid(), process_started_ns);
+    process_ended(area, this_process(), process_started_ns);
     pthread_key_create(&exit_key, on_thread_exit);
 }
 
@@ -50,8 +50,10 @@ static uint64_t age_by_kernel(void) {
     return now > born_ns ? now - born_ns : 0;
 }
 
-/* A thread may work for long before its first lock, and that time is part of its life. */
+/* A thread may work for long before its first lock, and that time is part of its life. In a sandbox
+ * we may not ask the kernel, and know the age of only the first thread. */
 static uint64_t thread_started_ns(uint64_t now) {
+    if (process_is_sandboxed) return this_thread_id() == this_process() ? process_started_ns : now;
     uint64_t age = age_by_kernel(), cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (cpu_ns > age) age = cpu_ns;
     return age < now - process_started_ns ? now - age : process_started_ns;
@@ -59,7 +61,7 @@ static uint64_t thread_started_ns(uint64_t now) {
 
 struct thread_slot *thread_slot_open(void) {
     int saved_errno = errno;
-    int number = slot_claim(&area->slots, MAX_SLOTS);
+    int number = slot_claim(&area->slots, PROFILE_SLOTS);
     struct thread_slot *slot = number == NO_SLOT ? NULL : &area->thread_slots[number];
     if (slot) {
         thread_slot_close(area, slot);

@@ -1,0 +1,120 @@
+/* Starts from "unknown". The waits that we timed can earn "locks", and only an account of all the
+ * threads' time can earn "not-locks". */
+#include "program/profile_verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const profile_verdict_names[] = {
+    [PROFILE_UNKNOWN] = "unknown", [PROFILE_LOCKS] = "locks", [PROFILE_NOT_LOCKS] = "not-locks"};
+
+/* Waiting matters from this share on, and so do failed tries. */
+static const double NOTABLE_SHARE = 0.05;
+enum { LEAST_LOOKS = 8, NOTABLE_TRIES = 1000 };
+/* A program sleeps a few times to start and end each of its parts, and now and then as it runs. */
+enum { SLEEPS_PER_PROCESS = 20, SLEEPS_PER_THREAD = 4, SLEEPS_PER_SECOND = 100 };
+/* A scheduler's slices last most of a millisecond, even on a crowded machine. */
+enum { MOST_PREEMPTIONS_PER_SECOND = 10000 };
+
+static double total_of(const struct profile *profile, enum site_column column) {
+    double total = 0;
+    for (size_t i = 0; i < profile->count; i++)
+        if (!isnan(profile->at[i].at[column].number)) total += profile->at[i].at[column].number;
+    return total;
+}
+
+static bool says(const union value *at, enum site_column column, const char *word) {
+    return at[column].text && same_name(at[column].text, word);
+}
+
+static bool has_account(const union value *run) {
+    static const enum site_column evidence[] = {S_EXIT_CODE, S_LOOKS,       S_RUNNABLE,
+                                                S_IDLE,      S_BLOCKED,     S_SLEEPS,
+                                                S_PROCESSES, S_PREEMPTIONS, S_MOST_THREADS};
+    for (size_t i = 0; i < sizeof evidence / sizeof *evidence; i++)
+        if (isnan(run[evidence[i]].number)) return false;
+    return run[S_LEFT_RUNNING].text && run[S_UNSEEN].text;
+}
+
+/* A wait for a lock is spent blocked, then waiting for a CPU, and in a spinlock running. */
+static struct time_account account_of(const union value *run, double wait_ns) {
+    double runnable = run[S_RUNNABLE].number, blocked = run[S_BLOCKED].number;
+    struct time_account account = {.total_ns = runnable + blocked + run[S_IDLE].number,
+                                   .lock_wait_ns = fmin(wait_ns, runnable + blocked),
+                                   .idle_ns = run[S_IDLE].number,
+                                   .unexplained_ns = fmax(0, blocked - wait_ns)};
+    double rest = runnable + blocked - account.lock_wait_ns - account.unexplained_ns;
+    account.running_ns = fmax(0, fmin(run[S_CPU_TIME].number, rest));
+    account.cpu_wait_ns = fmax(0, rest - account.running_ns);
+    return account;
+}
+
+/* Idle threads, and threads that queue for a CPU, make any share of the threads' time look small.
+ * So an all-clear holds the waiting against the run's length or its CPU time, which they leave
+ * alone. */
+static double notable_ns(const union value *run) {
+    return NOTABLE_SHARE * fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number);
+}
+
+/* The kernel counts every sleep, so this also finds waits that fall between the samples. */
+static void doubt_switches(const struct profile *profile, struct profile_findings *found) {
+    const union value *run = profile->at[0].at;
+    double cpu_s = run[S_CPU_TIME].number / 1e9;
+    double idle_s = fmin(run[S_IDLE].number, run[S_ELAPSED].number) / 1e9;
+    double explained = total_of(profile, S_CONTENDED) + total_of(profile, S_RETAKES);
+    double threads = fmax(run[S_MOST_THREADS].number, run[S_ALL_THREADS].number);
+    double usual = SLEEPS_PER_PROCESS * fmax(1, run[S_PROCESSES].number) +
+                   SLEEPS_PER_THREAD * threads + SLEEPS_PER_SECOND * fmax(cpu_s, idle_s / 4);
+    found->unexplained_sleeps = fmax(0, run[S_SLEEPS].number - explained);
+    found->doubts[DOUBT_SLEEPS] = found->unexplained_sleeps > usual;
+    found->doubts[DOUBT_YIELDS] =
+        run[S_PREEMPTIONS].number > usual + MOST_PREEMPTIONS_PER_SECOND * cpu_s;
+}
+
+static void doubt_account(const struct profile *profile, struct profile_findings *found) {
+    const union value *run = profile->at[0].at;
+    found->account = account_of(run, found->wait_ns);
+    double unexplained_ns = found->account.unexplained_ns;
+    found->doubts[DOUBT_FAILED] = run[S_EXIT_CODE].number != 0;
+    found->doubts[DOUBT_LEFT_RUNNING] = !says(run, S_LEFT_RUNNING, "no");
+    found->doubts[DOUBT_UNSEEN] = !says(run, S_UNSEEN, "no");
+    found->doubts[DOUBT_FEW_LOOKS] =
+        run[S_LOOKS].number < LEAST_LOOKS ||
+        found->account.total_ns <= fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number) / 2;
+    /* Two kinds of waiting that are each too small to matter may matter together. */
+    double seen_ns = found->wait_ns < notable_ns(run) ? found->wait_ns : 0;
+    found->doubts[DOUBT_UNEXPLAINED] = unexplained_ns + seen_ns >= notable_ns(run);
+    doubt_switches(profile, found);
+}
+
+static bool can_swap(const struct profile *profile) {
+    for (const struct site *site = profile->at; site < profile->at + profile->count; site++)
+        if (says(site->at, S_SWAPPABLE, "yes") &&
+            site->at[S_WAIT].number >= 0.1 * profile->at[0].at[S_WAIT].number)
+            return true;
+    return false;
+}
+
+struct profile_findings profile_findings_of(const struct profile *profile) {
+    const union value *run = profile->at[0].at;
+    struct profile_findings found = {.wait_ns = total_of(profile, S_WAIT),
+                                     .failed_tries = total_of(profile, S_FAILED),
+                                     .can_swap = can_swap(profile)};
+    if (run[S_THREAD_TIME].number > 0)
+        found.waiting_share = fmin(found.wait_ns / run[S_THREAD_TIME].number, 1);
+    bool waits_much = found.waiting_share >= NOTABLE_SHARE, is_doubted = false;
+    found.doubts[DOUBT_UNRECORDED] = run[S_UNRECORDED].number > 0;
+    found.doubts[DOUBT_DILUTED] = !waits_much && found.wait_ns >= notable_ns(run);
+    found.doubts[DOUBT_FAILED_TRIES] =
+        found.failed_tries >=
+        fmax(NOTABLE_TRIES, NOTABLE_SHARE * total_of(profile, S_ACQUISITIONS));
+    found.doubts[DOUBT_NO_ACCOUNT] = !has_account(run);
+    if (has_account(run)) doubt_account(profile, &found);
+    for (enum profile_doubt doubt = 0; doubt < PROFILE_DOUBTS; doubt++)
+        if (found.doubts[doubt]) is_doubted = true;
+    if (!is_doubted) found.verdict = PROFILE_NOT_LOCKS;
+    if (waits_much) found.verdict = PROFILE_LOCKS;
+    found.is_worth_trying_locks =
+        waits_much || found.doubts[DOUBT_DILUTED] || found.doubts[DOUBT_FAILED_TRIES];
+    return found;
+}

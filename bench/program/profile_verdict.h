@@ -1,0 +1,39 @@
+/* Decides from a profile's rows whether locks are the problem. It prints nothing. */
+#pragma once
+#include "program/profile.h"
+
+enum profile_verdict { PROFILE_UNKNOWN, PROFILE_LOCKS, PROFILE_NOT_LOCKS };
+extern const char *const profile_verdict_names[];
+
+/* Each of these stands against an all-clear. */
+enum profile_doubt {
+    DOUBT_FAILED,       /* The command did not succeed. */
+    DOUBT_LEFT_RUNNING, /* Some of its processes outlived it. */
+    DOUBT_UNSEEN,       /* Some of its programs did not load our library. */
+    DOUBT_UNRECORDED,   /* There was no room for some lock calls. */
+    DOUBT_NO_ACCOUNT,   /* The file does not say where the threads' time went. */
+    DOUBT_FEW_LOOKS,    /* The threads were sampled too seldom, or most were missed. */
+    DOUBT_DILUTED,      /* The waiting is small only beside threads that did not run. */
+    DOUBT_FAILED_TRIES,
+    DOUBT_UNEXPLAINED, /* The threads were blocked for long in waits that we did not see. */
+    DOUBT_SLEEPS,      /* They were blocked often in such waits. */
+    DOUBT_YIELDS,      /* They gave up their CPUs as often as a lock that yields does. */
+    PROFILE_DOUBTS,
+};
+
+/* Where the time of all threads went. The parts add up to the total. */
+struct time_account {
+    double total_ns, running_ns, cpu_wait_ns, lock_wait_ns, idle_ns, unexplained_ns;
+};
+
+struct profile_findings {
+    enum profile_verdict verdict;
+    bool doubts[PROFILE_DOUBTS];
+    double wait_ns, waiting_share; /* The share is of the lifetimes of threads that take locks. */
+    double failed_tries, unexplained_sleeps;
+    struct time_account account; /* It is all zero if there is none. */
+    bool is_worth_trying_locks, can_swap;
+};
+
+/* The profile must have at least one row. */
+struct profile_findings profile_findings_of(const struct profile *profile);

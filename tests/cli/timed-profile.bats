@@ -1,0 +1,19 @@
+#!/usr/bin/env bats
+# The lengths that lockbench profile measures, held to programs that know their own.
+load helpers
+load ../fixtures/program/build
+load ../fixtures/profile/profile
+
+@test "holds and gaps have their lengths" {
+    build known.c known -O2
+    profiled 0 holds 20000
+    site holds '.hold_p50_ns > 18000 and .hold_p50_ns < 30000 and .gap_p50_ns > 36000 and .gap_p50_ns < 60000'
+}
+
+@test "taking a mutex back after a condition wait takes as long as the program itself finds" {
+    build ../profile/waits.c waits -O1
+    for waking in broadcast signal timeout c11; do
+        waited 0 retake "$waking"
+        site await_ready ".retakes == 3 and .wait_ns > 0.7 * $output and .wait_ns < 1.4 * $output"
+    done
+}

@@ -1,0 +1,64 @@
+/* Each piece of evidence that an all-clear needs, taken away in turn. */
+#include "program/profile_verdict.h"
+#include "unit.h"
+
+/* Eight threads compute for a second on two CPUs, while a ninth joins them. */
+static struct site computing(void) {
+    static const struct {
+        enum site_column column;
+        double number;
+    } figures[] = {{S_ACQUISITIONS, 16}, {S_CONTENDED, 0},     {S_WAIT, 0},       {S_ELAPSED, 1e9},
+                   {S_THREAD_TIME, 8e9}, {S_CPU_TIME, 2e9},    {S_RUNNABLE, 8e9}, {S_IDLE, 1e9},
+                   {S_BLOCKED, 0},       {S_EXIT_CODE, 0},     {S_LOOKS, 100},    {S_SLEEPS, 20},
+                   {S_MOST_THREADS, 9},  {S_PREEMPTIONS, 900}, {S_PROCESSES, 1}};
+    struct site site = site_empty();
+    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
+        site.at[figures[i].column].number = figures[i].number;
+    site.at[S_LEFT_RUNNING].text = site.at[S_UNSEEN].text = "no";
+    return site;
+}
+
+static struct profile_findings findings_with(enum site_column column, union value value) {
+    struct site site = computing();
+    site.at[column] = value;
+    return profile_findings_of(&(struct profile){&site, 1});
+}
+
+static void one_doubt_is_enough_to_withhold_the_all_clear(void **state) {
+    const struct {
+        enum site_column column;
+        union value value;
+        enum profile_doubt doubt;
+    } cases[] = {{S_EXIT_CODE, {134}, DOUBT_FAILED},
+                 {S_LEFT_RUNNING, {.text = "yes"}, DOUBT_LEFT_RUNNING},
+                 {S_UNSEEN, {.text = "yes"}, DOUBT_UNSEEN},
+                 {S_UNRECORDED, {1}, DOUBT_UNRECORDED},
+                 {S_BLOCKED, {NAN}, DOUBT_NO_ACCOUNT},
+                 {S_LOOKS, {3}, DOUBT_FEW_LOOKS},
+                 {S_RUNNABLE, {0}, DOUBT_FEW_LOOKS},
+                 {S_WAIT, {2e8}, DOUBT_DILUTED},
+                 {S_FAILED, {5000}, DOUBT_FAILED_TRIES},
+                 {S_BLOCKED, {2e8}, DOUBT_UNEXPLAINED}, /* only 2% of all the threads' time */
+                 {S_SLEEPS, {1000}, DOUBT_SLEEPS},
+                 {S_PREEMPTIONS, {1e5}, DOUBT_YIELDS}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct profile_findings found = findings_with(cases[i].column, cases[i].value);
+        assert_int_equal(found.verdict, PROFILE_UNKNOWN);
+        for (enum profile_doubt doubt = 0; doubt < PROFILE_DOUBTS; doubt++)
+            assert_int_equal(found.doubts[doubt], doubt == cases[i].doubt);
+    }
+}
+
+static void the_account_adds_up_and_earns_a_verdict(void **state) {
+    struct profile_findings found = findings_with(S_BLOCKED, (union value){5e7});
+    assert_int_equal(found.verdict, PROFILE_NOT_LOCKS);
+    assert_near(found.account.unexplained_ns, 5e7, 0);
+    assert_near(found.account.cpu_wait_ns, 6e9, 1);
+    found = findings_with(S_WAIT, (union value){7e9});
+    assert_int_equal(found.verdict, PROFILE_LOCKS);
+    assert_near(found.account.lock_wait_ns + found.account.running_ns + found.account.idle_ns,
+                found.account.total_ns, 1);
+}
+
+SUITE(cmocka_unit_test(one_doubt_is_enough_to_withhold_the_all_clear),
+      cmocka_unit_test(the_account_adds_up_and_earns_a_verdict));
