@@ -154,6 +154,9 @@ static const char *doubt_in_words(enum profile_doubt doubt, const struct site *r
     case DOUBT_FEW_LOOKS:
         return "The threads could not be sampled often enough, so the rest of their time is "
                "unexplained; try a longer run.";
+    case DOUBT_SHORT:
+        return text("The threads ran for only %s, so they need not have met; try more work.",
+                    show_time(run, S_CPU_TIME));
     case DOUBT_DILUTED:
         return text("The threads were mostly not running, and used only %s of CPU time, so the "
                     "waiting may still matter.",
@@ -181,7 +184,8 @@ static const char *doubt_in_words(enum profile_doubt doubt, const struct site *r
 /* Once locks are known to cost time, a doubt is worth its lines only if it may hide much more. */
 static bool is_worth_saying(enum profile_doubt doubt, const struct profile_findings *found) {
     bool has_samples = !found->doubts[DOUBT_FEW_LOOKS];
-    if (doubt == DOUBT_UNEXPLAINED && !has_samples) return false;
+    if ((doubt == DOUBT_UNEXPLAINED || doubt == DOUBT_SHORT) && !has_samples) return false;
+    if (doubt == DOUBT_SHORT && found->doubts[DOUBT_UNEXPLAINED]) return false;
     if (doubt == DOUBT_SLEEPS && has_samples && found->doubts[DOUBT_UNEXPLAINED]) return false;
     if (found->verdict != PROFILE_LOCKS) return true;
     if (doubt == DOUBT_UNEXPLAINED) return found->account.unexplained_ns > found->wait_ns;

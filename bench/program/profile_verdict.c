@@ -11,6 +11,8 @@ const char *const profile_verdict_names[] = {
 /* Waiting matters from this share on, and so do failed tries. */
 static const double NOTABLE_SHARE = 0.05;
 enum { LEAST_LOOKS = 8, NOTABLE_TRIES = 1000 };
+/* On few CPUs, threads meet only once each has run for a few of the scheduler's slices. */
+enum { LEAST_NS_PER_THREAD = 10000000, THREADS_THAT_MUST_MEET = 10 };
 /* A program sleeps a few times to start and end each of its parts, and now and then as it runs. */
 enum { SLEEPS_PER_PROCESS = 20, SLEEPS_PER_THREAD = 4, SLEEPS_PER_SECOND = 100 };
 /* A scheduler's slices last most of a millisecond, even on a crowded machine. */
@@ -56,15 +58,19 @@ static double notable_ns(const union value *run) {
     return NOTABLE_SHARE * fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number);
 }
 
+static double threads_of(const union value *run) {
+    return fmax(run[S_MOST_THREADS].number, run[S_ALL_THREADS].number);
+}
+
 /* The kernel counts every sleep, so this also finds waits that fall between the samples. */
 static void doubt_switches(const struct profile *profile, struct profile_findings *found) {
     const union value *run = profile->at[0].at;
     double cpu_s = run[S_CPU_TIME].number / 1e9;
     double idle_s = fmin(run[S_IDLE].number, run[S_ELAPSED].number) / 1e9;
     double explained = total_of(profile, S_CONTENDED) + total_of(profile, S_RETAKES);
-    double threads = fmax(run[S_MOST_THREADS].number, run[S_ALL_THREADS].number);
     double usual = SLEEPS_PER_PROCESS * fmax(1, run[S_PROCESSES].number) +
-                   SLEEPS_PER_THREAD * threads + SLEEPS_PER_SECOND * fmax(cpu_s, idle_s / 4);
+                   SLEEPS_PER_THREAD * threads_of(run) +
+                   SLEEPS_PER_SECOND * fmax(cpu_s, idle_s / 4);
     found->unexplained_sleeps = fmax(0, run[S_SLEEPS].number - explained);
     found->doubts[DOUBT_SLEEPS] = found->unexplained_sleeps > usual;
     found->doubts[DOUBT_YIELDS] =
@@ -81,6 +87,9 @@ static void doubt_account(const struct profile *profile, struct profile_findings
     found->doubts[DOUBT_FEW_LOOKS] =
         run[S_LOOKS].number < LEAST_LOOKS ||
         found->account.total_ns <= fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number) / 2;
+    double meeting = fmin(threads_of(run), THREADS_THAT_MUST_MEET);
+    found->doubts[DOUBT_SHORT] =
+        meeting > 1 && run[S_CPU_TIME].number < meeting * LEAST_NS_PER_THREAD;
     /* Two kinds of waiting that are each too small to matter may matter together. */
     double seen_ns = found->wait_ns < notable_ns(run) ? found->wait_ns : 0;
     found->doubts[DOUBT_UNEXPLAINED] = unexplained_ns + seen_ns >= notable_ns(run);

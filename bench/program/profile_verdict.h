@@ -13,6 +13,7 @@ enum profile_doubt {
     DOUBT_UNRECORDED,   /* There was no room for some lock calls. */
     DOUBT_NO_ACCOUNT,   /* The file does not say where the threads' time went. */
     DOUBT_FEW_LOOKS,    /* The threads were sampled too seldom, or most were missed. */
+    DOUBT_SHORT,        /* The threads ran so briefly that they need not have met. */
     DOUBT_DILUTED,      /* The waiting is small only beside threads that did not run. */
     DOUBT_FAILED_TRIES,
     DOUBT_UNEXPLAINED, /* The threads were blocked for long in waits that we did not see. */

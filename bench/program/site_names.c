@@ -47,7 +47,9 @@ static bool matches(const char *pattern, int flags, const char *name) {
 }
 
 static bool is_standard_library(const char *name) {
-    return matches("^(std::|__gnu_cxx::|__gthread_|__libcpp_|boost::|_+interceptor_|pthread_(mutex|rwlock|spin)_[a-z]*lock$)", 0, name);
+    return matches("^(std::|__gnu_cxx::|__gthread_|__libcpp_|boost::|_+interceptor_|pthread_(mutex|"
+                   "rwlock|spin)_[a-z]*lock$)",
+                   0, name);
 }
 
 bool is_lock_wrapper(const char *name) {

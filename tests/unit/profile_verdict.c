@@ -10,7 +10,7 @@ static struct site computing(void) {
     } figures[] = {{S_ACQUISITIONS, 16}, {S_CONTENDED, 0},     {S_WAIT, 0},       {S_ELAPSED, 1e9},
                    {S_THREAD_TIME, 8e9}, {S_CPU_TIME, 2e9},    {S_RUNNABLE, 8e9}, {S_IDLE, 1e9},
                    {S_BLOCKED, 0},       {S_EXIT_CODE, 0},     {S_LOOKS, 100},    {S_SLEEPS, 20},
-                   {S_MOST_THREADS, 9},  {S_PREEMPTIONS, 900}, {S_PROCESSES, 1}};
+                   {S_MOST_THREADS, 9},  {S_PREEMPTIONS, 400}, {S_PROCESSES, 1}};
     struct site site = site_empty();
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
         site.at[figures[i].column].number = figures[i].number;
@@ -36,6 +36,7 @@ static void one_doubt_is_enough_to_withhold_the_all_clear(void **state) {
                  {S_BLOCKED, {NAN}, DOUBT_NO_ACCOUNT},
                  {S_LOOKS, {3}, DOUBT_FEW_LOOKS},
                  {S_RUNNABLE, {0}, DOUBT_FEW_LOOKS},
+                 {S_CPU_TIME, {5e7}, DOUBT_SHORT},
                  {S_WAIT, {2e8}, DOUBT_DILUTED},
                  {S_FAILED, {5000}, DOUBT_FAILED_TRIES},
                  {S_BLOCKED, {2e8}, DOUBT_UNEXPLAINED}, /* only 2% of all the threads' time */

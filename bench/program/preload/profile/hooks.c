@@ -2,8 +2,8 @@
  *
  * Every acquisition is counted. It tries the lock first, and reads the clock only if that fails, so
  * every wait is timed too. Holds and gaps are timed for a random sample. */
-#include "program/preload/profile/profile.h"
 #include "program/preload/profile/lock_words.h"
+#include "program/preload/profile/profile.h"
 #include "program/preload/profile/retakes.h"
 #include "system/clock.h"
 #include "system/random.h"

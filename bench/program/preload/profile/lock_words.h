@@ -1,7 +1,7 @@
 /* What we read from glibc's locks, and what we keep in the words that glibc leaves unused. */
 #pragma once
-#include "program/preload/profile/area.h"
 #include "program/preload/hooks.h"
+#include "program/preload/profile/area.h"
 #include "system/random.h"
 
 #include <linux/futex.h>
