@@ -81,14 +81,23 @@ static bool mostly_lower_bounds(struct group cell, enum column metric) {
     return 2 * count >= cell.count;
 }
 
+/* The longest wait is kept in such a cell, as a lower bound. */
+static bool needs_longer_window(struct group cell, enum column metric) {
+    return cell_notes(cell) & 1U << NOTE_SHORT_WINDOW && !column_is_longest(metric) &&
+           (metric == C_JAIN || column_is_wait(metric));
+}
+
 /* Some figures cannot support the verdict that their arithmetic gives. */
 static void apply_doubts(struct group base, struct group next, struct rule rule,
                          struct cell_verdict *judged) {
     enum column metric = judged->metric;
     bool regressed = judged->decision.verdict == VERDICT_REGRESSED;
     const char *doubt = NULL;
-    if (!regressed &&
-        (!(cell_value(next, C_OPS) >= FEW_OPS) || cell_notes(next) & 1U << NOTE_FEW_OPS))
+    if (needs_longer_window(base, metric) || needs_longer_window(next, metric))
+        doubt = text("too little time was simulated to judge %s; try --duration=1s",
+                     columns[metric].name);
+    else if (!regressed &&
+             (!(cell_value(next, C_OPS) >= FEW_OPS) || cell_notes(next) & 1U << NOTE_FEW_OPS))
         doubt = "NEW has too few operations to judge; raise --duration";
     else if (!regressed && (isnan(judged->base) || isnan(judged->next)))
         doubt = text("most trials have no %s", columns[metric].name);

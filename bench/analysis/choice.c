@@ -17,10 +17,15 @@ const char *goal_in_words(enum goal goal) {
     return titles[goal];
 }
 
+/* A simulated trial has one window, which need not be as long as was planned. */
+static double window_ns(const struct row *row, enum column planned) {
+    return row->at[row->kind == ROW_SIMULATED ? C_ELAPSED : planned].number;
+}
+
 /* In a window too short for a perfect lock to serve every thread twice, none can be blamed. */
 static bool could_serve_all(const struct row *row) {
     double threads = row->at[C_THREADS].number;
-    return threads > 1 && !(attainable_rate(row) * row->at[C_WINDOW].number / 1e9 < 2 * threads);
+    return threads > 1 && !(attainable_rate(row) * window_ns(row, C_WINDOW) / 1e9 < 2 * threads);
 }
 
 /* Says whether, in most trials, some thread completed no operation in the throughput window, or
@@ -30,9 +35,42 @@ static bool leaves_thread_out(struct group cell) {
     for (size_t i = 0; i < cell.count; i++) {
         const struct row *row = cell.at[i];
         count += row->at[C_THREAD_OPS_MIN].number == 0 ||
-                 row->at[C_WAIT_MAX].number > 0.9 * row->at[C_WAIT_WINDOW].number;
+                 row->at[C_WAIT_MAX].number > 0.9 * window_ns(row, C_WAIT_WINDOW);
     }
     return could_serve_all(cell.at[0]) && 2 * count > cell.count;
+}
+
+/* A file need not have the note: what counts is how long the window was. */
+static bool is_too_short_to_judge(struct group cell) {
+    if (cell.at[0]->kind != ROW_SIMULATED) return false;
+    if (cell_notes(cell) & 1U << NOTE_SHORT_WINDOW) return true;
+    return cell_value(cell, C_ELAPSED) < TELLING_WINDOW_NS &&
+           (cell_value(cell, C_JAIN) < LEAST_FAIRNESS || leaves_thread_out(cell));
+}
+
+/* A cell that cannot be judged counts for the lock in `starves`, and against it in `may_starve`. */
+static void judge_fairness(struct groups cells, struct lock_summary *lock) {
+    double sum = 0, with_fairness = 0;
+    size_t left_out = 0;
+    for (const struct group *cell = cells.at; cell < cells.at + cells.count; cell++) {
+        const char *threads = row_show(cell->at[0], C_THREADS);
+        if (is_too_short_to_judge(*cell)) {
+            words_add(&lock->unjudged_at, threads);
+            continue;
+        }
+        double fairness = cell_value(*cell, C_JAIN);
+        bool leaves_out = leaves_thread_out(*cell);
+        sum += isnan(fairness) ? 0 : fairness;
+        with_fairness += !isnan(fairness);
+        left_out += leaves_out;
+        if (fairness < LEAST_FAIRNESS || leaves_out) words_add(&lock->starves_at, threads);
+    }
+    double unjudged = (double)lock->unjudged_at.count, counted = with_fairness + unjudged;
+    lock->starves = sum + unjudged < LEAST_FAIRNESS * counted || 2 * left_out >= cells.count;
+    lock->may_starve = !lock->starves && (sum < LEAST_FAIRNESS * counted ||
+                                          2 * (left_out + lock->unjudged_at.count) >= cells.count);
+    bool has_mean = with_fairness > 0 && (lock->starves || lock->unjudged_at.count == 0);
+    lock->fairness = has_mean ? sum / with_fairness : NAN;
 }
 
 /* A cell with too few waits for a percentile is often the worst one, so it is not skipped. A lower
@@ -61,31 +99,29 @@ static struct lock_summary summarise_lock(struct groups cells) {
                                 .p99 = worst_wait(cells, C_WAIT_P99),
                                 .p999 = worst_wait(cells, C_WAIT_P999),
                                 .longest = worst_wait(cells, C_WAIT_MAX)};
-    double root = 1 / (double)cells.count, with_fairness = 0;
-    size_t left_out = 0;
+    double root = 1 / (double)cells.count;
     for (const struct group *cell = cells.at; cell < cells.at + cells.count; cell++) {
-        double rate = cell_value(*cell, C_OPS_PER_S), fairness = cell_value(*cell, C_JAIN);
+        double rate = cell_value(*cell, C_OPS_PER_S);
         unsigned set = cell_notes(*cell);
-        bool leaves_out = leaves_thread_out(*cell);
         lock.throughput *= pow(rate, root);
         lock.cpu_per_op *= pow(cell_value(*cell, C_CPU_PER_OP), root);
         lock.ideal_share *= pow(rate / ideal_rate(cell->at[0]), root);
-        lock.fairness += isnan(fairness) ? 0 : fairness;
-        with_fairness += !isnan(fairness);
-        left_out += leaves_out;
-        if (fairness < LEAST_FAIRNESS || leaves_out)
-            words_add(&lock.starves_at, row_show(cell->at[0], C_THREADS));
         lock.few_ops |= cell_value(*cell, C_OPS) < FEW_OPS;
         lock.overloaded |= (set & 1U << NOTE_OVERLOAD) != 0;
         lock.doubts |= notes_without_bounds(set);
     }
-    lock.fairness = with_fairness > 0 ? lock.fairness / with_fairness : NAN;
-    lock.starves = lock.fairness < LEAST_FAIRNESS || 2 * left_out >= cells.count;
+    judge_fairness(cells, &lock);
     return lock;
 }
 
 /* Only locks of the best class that has a member compete. The fastest lock is never far behind. */
-enum lock_class { CLASS_SOUND, CLASS_STARVES, CLASS_OVERLOADED, CLASS_FAR_BEHIND };
+enum lock_class {
+    CLASS_SOUND,
+    CLASS_MAY_STARVE,
+    CLASS_STARVES,
+    CLASS_OVERLOADED,
+    CLASS_FAR_BEHIND
+};
 
 /* A lock that serves hardly any thread treats them all alike, which must not make it the choice. */
 static enum lock_class class_of(const struct lock_summary *lock,
@@ -93,6 +129,7 @@ static enum lock_class class_of(const struct lock_summary *lock,
     if (lock->throughput * (lock->few_ops ? 10 : 100) < fastest->throughput)
         return CLASS_FAR_BEHIND;
     if (lock->overloaded) return CLASS_OVERLOADED;
+    if (lock->may_starve) return CLASS_MAY_STARVE;
     return lock->starves ? CLASS_STARVES : CLASS_SOUND;
 }
 
@@ -154,7 +191,7 @@ struct choice choice_among(const struct view *view, struct group rows) {
         const struct lock_summary *lock = candidates.at[i].details;
         if (lock->overloaded) words_add(&choice.overloaded, lock->row->at[C_LOCK].text);
     }
-    if (fastest->starves && !choice.best.starves &&
+    if ((fastest->starves || fastest->may_starve) && !choice.best.starves &&
         fastest->throughput > (1 + LEAST_DIFFERENCE) * choice.best.throughput)
         choice.faster = *fastest;
     return choice;

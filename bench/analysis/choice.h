@@ -11,9 +11,12 @@ struct lock_summary {
     double ideal_share;            /* This is its share of the rate that no lock could beat. */
     /* Each is taken at the worst thread count, and may be a lower bound. */
     struct spread p99, p999, longest;
-    double fairness;          /* This is the mean of Jain's index. */
-    struct words starves_at;  /* It starves a thread at these thread counts. */
-    bool starves;             /* It starves threads when all the counts are taken together. */
+    double fairness;         /* This is the mean of Jain's index. */
+    struct words starves_at; /* It starves a thread at these thread counts. */
+    bool starves;            /* It starves threads when all the counts are taken together. */
+    /* At these thread counts, its simulated windows were too short to tell. */
+    struct words unjudged_at;
+    bool may_starve;          /* Whether it starves threads depends on those counts. */
     bool few_ops, overloaded; /* Each is true if it holds at any thread count. */
     unsigned doubts;          /* These notes of its cells are reasons for distrust. */
 };
@@ -26,7 +29,7 @@ struct choice {
     /* The best lock's own label comes first, and then those that tie with it. */
     struct words tied;
     struct words undecided; /* These may be as good, but are too noisy to say. */
-    /* It has a row when a lock that starves threads is over 5% faster than the best. */
+    /* It has a row when a lock that starves threads, or may, is over 5% faster than the best. */
     struct lock_summary faster;
     /* These are left out for want of a thread count or a measure. */
     struct words incomplete;
@@ -38,7 +41,7 @@ struct choice {
 
 /* Finds the best lock for the view's goal among those that keep up, starve no thread, and are not
  * far behind the fastest. Where there is none, it gives up the second demand, and then the
- * first. */
+ * first. A lock that may starve threads comes between those that do not and those that do. */
 struct choice choice_among(const struct view *view, struct group rows);
 /* Returns words such as "The fastest lock that starves no thread". */
 const char *goal_in_words(enum goal goal);

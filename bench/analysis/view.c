@@ -23,14 +23,16 @@ static const char *summary_of(struct group all) {
                 text_counted(all.count, "trial"), machine, *shared ? "; " : "", shared);
 }
 
-/* Few operations and overload are the lock's own doing, and no fault of the measurement. */
+/* Few operations and overload are the lock's own doing, and no fault of the measurement. A short
+ * window leaves figures out, and casts no doubt on the rest. */
 static void count_doubted_cells(struct view *view) {
     struct groups cells = cells_of(view->all);
     view->cell_count = cells.count;
     for (size_t i = 0; i < cells.count; i++) {
         if (row_status(cell_worst(cells.at[i])) != STATUS_OK) continue;
-        unsigned set = notes_without_bounds(cell_notes(cells.at[i])) &
-                       ~(1U << NOTE_FEW_OPS | 1U << NOTE_OVERLOAD);
+        unsigned set = notes_without_bounds(cell_notes(cells.at[i]));
+        view->short_cells += (set & 1U << NOTE_SHORT_WINDOW) != 0;
+        set &= ~(1U << NOTE_FEW_OPS | 1U << NOTE_OVERLOAD | 1U << NOTE_SHORT_WINDOW);
         for (enum note note = 0; note < NOTES; note++)
             if (set & 1U << note) view->doubted_cells[note]++;
     }
@@ -96,6 +98,12 @@ const char *simulation_notice(struct group rows) {
                 SIMULATION_ERROR_NOTE);
 }
 
+const char *view_short_windows(const struct view *view) {
+    if (view->short_cells == 0) return NULL;
+    return text("In %zu of the %s, %s.", view->short_cells, text_counted(view->cell_count, "cell"),
+                notes[NOTE_SHORT_WINDOW].meaning);
+}
+
 struct words view_doubts(const struct view *view) {
     struct words doubts = {0};
     for (enum note note = 0; note < NOTES; note++)
@@ -110,6 +118,7 @@ struct words view_cautions(const struct view *view) {
     struct words cautions = {0}, doubts = {0};
     const char *notice = simulation_notice(view->all);
     if (notice) words_add(&cautions, notice);
+    if (view->short_cells) words_add(&cautions, view_short_windows(view));
     for (enum note note = 0; note < NOTES; note++)
         if (view->doubted_cells[note])
             words_add(&doubts, text("%s in %zu", notes[note].word, view->doubted_cells[note]));

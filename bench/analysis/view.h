@@ -16,6 +16,7 @@ struct view {
     enum goal goal;
     struct words hazards; /* There is a sentence for each lock that has a hazard. */
     size_t cell_count;
+    size_t short_cells; /* These have the note `short-window`. */
     /* This counts the cells with each note that shows a disturbed measurement. */
     size_t doubted_cells[NOTES];
 };
@@ -34,6 +35,8 @@ enum goal goal_named(const char *name);
 /* Returns the sentence that every output of simulated rows must carry, or NULL when there are
  * none. */
 const char *simulation_notice(struct group rows);
+/* Says which figures are left out of simulated cells, and why. Returns NULL if none are. */
+const char *view_short_windows(const struct view *view);
 /* Returns a sentence for each reason to distrust some of the cells. */
 struct words view_doubts(const struct view *view);
 /* Returns what a picture must say beside its data: that it is simulated, which cells to distrust,

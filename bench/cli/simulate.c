@@ -51,6 +51,16 @@ static bool check_options(const char *const *given, struct error *error) {
     return true;
 }
 
+static bool read_gate_metric(const struct invocation *invocation, struct simulation *simulation,
+                             struct error *error) {
+    enum column metric = NO_COLUMN;
+    double threshold = 0;
+    if (!given_rule(invocation, &metric, &threshold, error)) return false;
+    simulation->fairness =
+        metric == C_JAIN || column_is_wait(metric) ? FAIRNESS_NEEDED : FAIRNESS_NOT_NEEDED;
+    return true;
+}
+
 bool simulate_start(struct session *session, struct error *error) {
     const char *wanted = session->invocation->given[O_MACHINE];
     struct machine_model model;
@@ -61,7 +71,8 @@ bool simulate_start(struct session *session, struct error *error) {
     simulation->has_exact_window = session->invocation->given[O_DURATION] != NULL;
     session->run.source = (struct trial_source){run_simulated, simulation};
     describe_machine(&model, &session->run);
-    return true;
+    return session->invocation->command != GATE ||
+           read_gate_metric(session->invocation, simulation, error);
 }
 
 static bool check_request(const struct request *request, struct error *error) {

@@ -56,9 +56,12 @@ static void add_line(struct table *table, const struct advice *advice, struct ke
 
 static const char *passed_over_in_words(const struct choice *choice) {
     const struct lock_summary *faster = &choice->faster;
-    return text("%s measured %s times as fast, but starves threads (%s)",
-                faster->row->at[C_LOCK].text,
-                show_measure(faster->throughput / choice->best.throughput, UNIT_REAL),
+    const char *speed = text("%s %s %s times as fast", faster->row->at[C_LOCK].text,
+                             faster->row->kind == ROW_SIMULATED ? "is predicted to be" : "measured",
+                             show_measure(faster->throughput / choice->best.throughput, UNIT_REAL));
+    if (faster->may_starve)
+        return text("%s, but too little time was simulated to judge its fairness", speed);
+    return text("%s, but starves threads (%s)", speed,
                 faster->fairness < LEAST_FAIRNESS ? text("fairness %.2f", faster->fairness)
                                                   : "one was kept out for a whole window");
 }
@@ -70,10 +73,14 @@ static void remark_on_advice(struct words *items, const struct advice *advice, s
         words_add(&remarks, "no lock keeps up with the arrivals: this is overload");
     else if (choice->best.starves)
         words_add(&remarks, "every lock starves some thread, or is far slower than this one");
-    else if (choice->best.starves_at.count)
+    else if (choice->best.starves_at.count && !choice->best.may_starve)
         words_add(&remarks,
                   text("%s is fair on the whole, but not at %s threads", choice->tied.at[0],
                        words_in_prose(choice->best.starves_at, MOST_NAMES)));
+    if (choice->best.unjudged_at.count)
+        words_add(&remarks,
+                  text("too little time was simulated to judge the fairness of %s at %s threads",
+                       choice->tied.at[0], words_in_prose(choice->best.unjudged_at, MOST_NAMES)));
     if (choice->faster.row) words_add(&remarks, passed_over_in_words(choice));
     if (choice->overloaded.count)
         words_add(&remarks,
@@ -127,6 +134,7 @@ static struct words remarks_on_answer(const struct view *view, struct advices ad
                                       struct keys keys) {
     struct words items = view_doubts(view);
     for (size_t i = 0; i < advices.count; i++) remark_on_advice(&items, &advices.at[i], keys);
+    if (view->short_cells) words_add(&items, view_short_windows(view));
     if (view->panels.count > MOST_PANELS)
         words_add(&items, text("This covers only the first %d of the %zu settings.", MOST_PANELS,
                                view->panels.count));
@@ -147,18 +155,22 @@ void add_answer(struct document *document, const struct view *view) {
     if (view->all.at[0]->kind == ROW_EXPLORED) return;
     struct advices advices = advise(view, MOST_PANELS);
     struct keys keys = keys_without(view->varying, C_THREADS);
-    bool goals_differ = false;
-    for (size_t i = 0; i < advices.count; i++)
+    bool goals_differ = false, is_unjudged = false;
+    for (size_t i = 0; i < advices.count; i++) {
         goals_differ |= advices.at[i].choice.goal != advices.at[0].choice.goal;
+        is_unjudged |= advices.at[i].choice.best.unjudged_at.count > 0;
+    }
     struct table table = answer_header(keys, goals_differ);
     for (size_t i = 0; i < advices.count; i++) add_line(&table, &advices.at[i], keys, goals_differ);
     document_add(document, HEADING, view_heading(view, "Answer"));
     if (advices.count)
-        document_add(document, PARAGRAPH,
-                     text("%s; the figures are those of the first one named. Speed says nothing of "
-                          "a lock's correctness: that is for 'check' and 'explore'.",
-                          goals_differ ? "The best lock for the goal that starves no thread"
-                                       : goal_in_words(advices.at[0].choice.goal)));
+        document_add(
+            document, PARAGRAPH,
+            text("%s%s; the figures are those of the first one named. Speed says nothing of "
+                 "a lock's correctness: that is for 'check' and 'explore'.",
+                 goals_differ ? "The best lock for the goal that starves no thread"
+                              : goal_in_words(advices.at[0].choice.goal),
+                 is_unjudged ? ", as far as that could be judged" : ""));
     document_add_table(document, table);
     struct words items = remarks_on_answer(view, advices, keys);
     for (size_t i = 0; i < items.count; i++) document_add(document, ITEM, items.at[i]);

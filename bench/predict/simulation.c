@@ -3,6 +3,7 @@
 
 #include "contenders/plugin.h"
 #include "predict/accesses.h"
+#include "predict/fairness.h"
 #include "predict/windows.h"
 #include "predict/workload.h"
 #include "record/notes.h"
@@ -13,7 +14,11 @@
 #include "system/clock.h"
 #include "system/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* To settle fairness, a trial may take a few seconds of the host's, and a sweep ten times that. */
+static const double FAIRNESS_STEPS_PER_TRIAL = 20e6, FAIRNESS_STEPS_PER_SWEEP = 200e6;
 
 /* The driver and the trial's process share this. */
 struct simulated_trial {
@@ -104,6 +109,14 @@ static bool start(struct simulated_trial *shared, struct trial_process *process)
     return workload_start(trial, &shared->why);
 }
 
+static uint64_t fairness_steps(const struct simulated_trial *shared) {
+    const union value *at = shared->row.at;
+    if (shared->records_traffic || shared->simulation->fairness == FAIRNESS_NOT_NEEDED) return 0;
+    if (shared->simulation->fairness == FAIRNESS_NEEDED) return (uint64_t)FAIRNESS_STEPS_PER_TRIAL;
+    double trials = at[C_PLAN_CELLS].number * at[C_PLAN_PASSES].number;
+    return (uint64_t)fmin(FAIRNESS_STEPS_PER_TRIAL, FAIRNESS_STEPS_PER_SWEEP / trials);
+}
+
 static void simulate_in_child(void *argument) {
     struct simulated_trial *shared = argument;
     static struct trial_process process;
@@ -114,12 +127,14 @@ static void simulate_in_child(void *argument) {
         return;
     }
     workload.checks_exclusion &= !lock_entry_is_floor(shared->cell->contender->entry);
-    struct simulated_outcome outcome =
-        run_windows(&process, at[C_WINDOW].number, shared->simulation->has_exact_window,
-                    shared->records_traffic ? &shared->traffic : NULL, &shared->why);
+    struct window_rule rule = {at[C_WINDOW].number, shared->simulation->has_exact_window,
+                               fairness_steps(shared)};
+    struct simulated_outcome outcome = run_windows(
+        &process, rule, shared->records_traffic ? &shared->traffic : NULL, &shared->why);
     shared->status = outcome.status;
     if (outcome.status != STATUS_OK) return;
     shared->notes = measures_fill(&process, &shared->row) & ~(1U << NOTE_LATE);
+    if (!outcome.shows_fairness) shared->notes = fairness_leave_out(&shared->row, shared->notes);
     if (!outcome.all_stopped) shared->notes |= 1U << NOTE_UNCHECKED;
     if (at[C_OPS].number > 0) at[C_TRANSFERS].number = (double)outcome.transfers / at[C_OPS].number;
 }

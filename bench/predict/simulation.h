@@ -16,6 +16,8 @@ struct simulation {
     struct machine_model model;
     struct cpu_list scattered; /* Unpinned threads run on these. */
     bool has_exact_window;
+    /* A gate has one of these: it needs no fairness, or it has no verdict without it. */
+    enum { FAIRNESS_AS_AFFORDED, FAIRNESS_NOT_NEEDED, FAIRNESS_NEEDED } fairness;
     struct {
         ARRAY_OF(struct simulated_lock);
     } locks;

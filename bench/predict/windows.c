@@ -2,6 +2,7 @@
  * operations and steps, and never in the host's time, so a seed always gives the same row. */
 #include "predict/windows.h"
 
+#include "predict/fairness.h"
 #include "predict/stepping.h"
 #include "predict/workload.h"
 #include "record/notes.h"
@@ -27,7 +28,8 @@ static struct {
     uint64_t wanted_ops;
     /* It covers all up to the end of the window, and is 0 if that had too few operations. */
     uint64_t steps_per_op;
-    bool is_exact;
+    struct window_rule rule;
+    bool has_throughput;
     const struct operation *failure;
 } state;
 
@@ -50,13 +52,22 @@ static bool is_warm(struct amount part) {
 }
 
 /* A slow lock gets more steps than usual, if that can give it the operations that are wanted. */
-static bool is_window_over(struct amount part) {
+static bool is_enough_for_throughput(struct amount part) {
     bool has_time = part.time >= state.window;
-    if (state.is_exact) return has_time;
+    if (state.rule.is_exact) return has_time;
     if (part.ops >= state.wanted_ops) return has_time || part.steps >= USUAL_STEPS;
     if (part.time >= MOST_WINDOWS * state.window) return true;
     if (part.steps * state.wanted_ops <= MOST_STEPS * (part.ops + 1)) return false;
     return part.steps >= USUAL_STEPS && (has_time || part.ops >= FEW_OPS);
+}
+
+static bool is_window_over(struct amount part) {
+    fairness_watch(state.process, state.now);
+    state.has_throughput |= is_enough_for_throughput(part);
+    if (!state.has_throughput) return false;
+    return state.rule.is_exact || fairness_is_settled() ||
+           fmax(1, fairness_window_factor()) * (double)part.steps >=
+               (double)state.rule.fairness_steps;
 }
 
 static bool are_waits_over(struct amount part) {
@@ -149,14 +160,14 @@ static enum status find_status(struct error *error) {
     return STATUS_OK;
 }
 
-struct simulated_outcome run_windows(struct trial_process *process, double window_ns, bool is_exact,
+struct simulated_outcome run_windows(struct trial_process *process, struct window_rule rule,
                                      struct traffic *traffic, struct error *error) {
     struct simulated_outcome result = {0};
     state.process = process;
-    state.tick = (int64_t)ceil(window_ns * PS_PER_NS / TICKS_PER_WINDOW);
+    state.tick = (int64_t)ceil(rule.length_ns * PS_PER_NS / TICKS_PER_WINDOW);
     state.window = state.tick * TICKS_PER_WINDOW;
     state.wanted_ops = wanted_ops(timeline.thread_count);
-    state.is_exact = is_exact;
+    state.rule = rule;
     run_part(is_warm);
 
     workload.opens_at = state.now;
@@ -167,6 +178,7 @@ struct simulated_outcome run_windows(struct trial_process *process, double windo
     traffic_record(NULL, workload_layout());
     take_simulated_snapshot(&process->closed);
     result.transfers = timeline.caches.transfers - transfers_before;
+    result.shows_fairness = fairness_is_settled();
     workload.closes_at = state.now;
 
     run_part(are_waits_over);

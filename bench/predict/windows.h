@@ -10,13 +10,20 @@ struct simulated_outcome {
     uint64_t transfers; /* Only those in the window count. */
     enum status status;
     bool all_stopped;
+    bool shows_fairness; /* The window was long enough for that. */
+};
+
+struct window_rule {
+    double length_ns;
+    /* Otherwise the window ends early once there is enough to go by, and runs on while there is too
+     * little. */
+    bool is_exact;
+    uint64_t fairness_steps; /* To settle fairness, it may run on until it has taken so many. */
 };
 
 struct traffic;
 
-/* Runs a started workload, and fills in the process as a real trial would. Unless `is_exact`, the
- * window ends early once there is enough to go by, and runs on while there is too little. Accesses
- * in the window are recorded in `traffic`, which may be NULL. `error` says why a status is not ok.
- */
-struct simulated_outcome run_windows(struct trial_process *process, double window_ns, bool is_exact,
+/* Runs a started workload, and fills in the process as a real trial would. Accesses in the window
+ * are recorded in `traffic`, which may be NULL. `error` says why a status is not ok. */
+struct simulated_outcome run_windows(struct trial_process *process, struct window_rule rule,
                                      struct traffic *traffic, struct error *error);

@@ -30,6 +30,10 @@ const struct note_info notes[NOTES] = {
     [NOTE_OVERLOAD] =
         {"overload",
          "operations fell due faster than they were served, so the waits grow with the window"},
+    [NOTE_SHORT_WINDOW] = {"short-window",
+                           "the simulated time was too short to tell long turns from starvation, "
+                           "so fairness and the percentiles of the waits are left out; "
+                           "--duration=1s tells"},
     [NOTE_UNKNOWN] = {"unknown-note",
                       "the file has a note that this lockbench does not know; read it there"},
 };

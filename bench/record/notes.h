@@ -3,6 +3,9 @@
 #pragma once
 
 enum { FEW_OPS = 100 };
+/* A simulated window must be this long to show that a lock is unfair. It is twice a real trial's.
+ */
+enum { TELLING_WINDOW_NS = 100000000 };
 
 enum note {
     NOTE_FEW_OPS,
@@ -24,6 +27,7 @@ enum note {
     NOTE_THROTTLED,
     NOTE_DRIFT,
     NOTE_OVERLOAD,
+    NOTE_SHORT_WINDOW,
     /* It comes only from a file that was edited, or written by a later version. */
     NOTE_UNKNOWN,
     NOTES,

@@ -24,6 +24,8 @@ void captions_take_cautions(struct captions *captions, const struct view *view) 
     struct words hazards = {0};
     captions_take_simulation_notice(captions, view->all);
     captions->cautions = view_cautions(view);
+    if (view->short_cells)
+        words_add(&captions->brief_cautions, "Some windows were too short for fairness and waits.");
     if (view_doubts(view).count) words_add(&captions->brief_cautions, "Some cells were disturbed.");
     for (size_t i = 0; i < view->all.count; i++)
         if (row_has(view->all.at[i], C_HAZARD))
