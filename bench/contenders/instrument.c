@@ -27,7 +27,8 @@ bool has_opaque_assembly(const char *assembly) {
     for (char *tab = strchr(copy, '\t'); tab; tab = strchr(tab, '\t')) *tab = ' ';
     bool inline_assembly = false;
     while (copy) {
-        const char *statement = text_trimmed(strsep(&copy, "\n;"));
+        bool is_remark = strchr("#/", copy[strspn(copy, " ")]); /* It may hold a file's name. */
+        const char *statement = text_trimmed(strsep(&copy, is_remark ? "\n" : "\n;"));
         const char *comment = statement + strspn(statement, "#/");
         if (strcmp(comment, "APP") == 0 || strcmp(comment, "NO_APP") == 0)
             inline_assembly = *comment == 'A';

@@ -138,6 +138,21 @@ static bool compile(struct lock_entry *entry, struct words cflags, struct build_
     return ok;
 }
 
+/* The program has the system's C++ library loaded, and a plug-in can get no other beside it. One
+ * that needs the newer library of its own compiler is therefore built again, with a copy inside. */
+static bool compile_and_probe(struct lock_entry *entry, struct words cflags,
+                              struct build_inputs *inputs, struct error *error) {
+    static const char own_library[] = "-static-libstdc++";
+    if (!compile(entry, cflags, inputs, error)) return false;
+    if (probe_library(entry, inputs, error)) return true;
+    if (!strstr(error->text, "libstdc++.so.6: version") || words_have(cflags, own_library))
+        return fail_in(error, "%s", entry->name);
+    struct words flags = {0};
+    words_add_all(&flags, cflags);
+    words_add(&flags, own_library);
+    return compile_and_probe(entry, flags, inputs, error);
+}
+
 bool plugin_open(const char *path, struct words cflags, const struct lock_entry **opened,
                  struct error *error) {
     struct lock_entry *entry = pool_alloc(1, sizeof *entry);
@@ -150,12 +165,12 @@ bool plugin_open(const char *path, struct words cflags, const struct lock_entry 
     *opened = entry;
     if (is_source_path(path)) {
         entry->source = path;
-        if (!compile(entry, cflags, &inputs, error)) return false;
+        if (!compile_and_probe(entry, cflags, &inputs, error)) return false;
     } else {
         entry->library = strchr(path, '/') ? path : text("./%s", path);
         words_add(&inputs.own, path);
+        if (!probe_library(entry, &inputs, error)) return fail_in(error, "%s", path);
     }
-    if (!probe_library(entry, &inputs, error)) return fail_in(error, "%s", path);
     entry->hash = source_hash_of(inputs.own, inputs.build);
     return true;
 }

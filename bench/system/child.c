@@ -29,6 +29,7 @@ static struct child_state {
     _Atomic uint64_t deadline;
     atomic_bool returned;
     atomic_int exec_errno;
+    bool ran_out_of_memory;
 } * child_state;
 
 static void on_fatal_signal(int signal) {
@@ -120,6 +121,7 @@ static void run_task(void *argument) {
     sigprocmask(SIG_SETMASK, &task->blocked_signals, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    tell_parent_when_out_of_memory(&child_state->ran_out_of_memory);
     task->body(task->argument);
     child_state->returned = true;
 }
@@ -168,6 +170,7 @@ bool child_run(void (*body)(void *), void *argument, uint64_t timeout_ns, struct
     continued = false;
     child_state->returned = false;
     child_state->exec_errno = 0;
+    child_state->ran_out_of_memory = false;
     child_set_timeout(timeout_ns);
     fflush(NULL);
     struct child_task task = {body, argument};
@@ -176,6 +179,9 @@ bool child_run(void (*body)(void *), void *argument, uint64_t timeout_ns, struct
     if (!process_tree_start(&child_state->tree, run_task, &task, &supervisor, error)) return false;
     running_supervisor = supervisor;
     await(supervisor, timeout_ns, end);
+    if (child_state->ran_out_of_memory)
+        return fail(error, "out of memory, so there is no result; raise the limit of ulimit -v, "
+                           "or use fewer threads");
     return process_tree_ran(&child_state->tree, error);
 }
 

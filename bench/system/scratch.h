@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 struct scratch {
-    const char *path;
+    const char *path; /* It has only plain characters, whatever TMPDIR has. */
     int socket_end;
     pid_t cleaner;
 };

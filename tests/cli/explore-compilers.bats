@@ -78,3 +78,34 @@ only_weak_swaps_fail() {
     echo | cc -mtls-dialect=gnu2 -E - >/dev/null 2>&1 || skip "needs a compiler with TLS descriptors"
     program 0 limits.c '-mtls-dialect=gnu2 -ftls-model=local-exec -fno-pic -fvisibility=hidden'
 }
+
+# odd_paths_work: both the source and the temporary folder have every awkward character
+odd_paths_work() {
+    # shellcheck disable=SC2016 # the loader would expand it
+    local folder=$PWD/'a,b c"d#e;f:g\h%i=$LIB@tpoff'\'é
+    mkdir "$folder"
+    cp "$FIXTURES/limits.c" "$FIXTURES/sleeper.c" "$folder"
+    export TMPDIR=$folder
+    exits 0 lockbench explore --program="$folder/limits.c" --schedules=2
+    cd "$folder" || return
+    exits 0 lockbench explore --locks=./sleeper.c --schedules=2 --threads=2
+    [[ -z ${CI:-} ]] || exits 0 lockbench check --locks=./sleeper.c
+    [[ $(echo *) == 'limits.c sleeper.c' ]]
+}
+
+@test "odd characters in TMPDIR and in the source's path are plain text to the default compiler" {
+    odd_paths_work
+}
+
+@test "odd characters in TMPDIR and in the source's path are plain text to clang" {
+    with_clang
+    odd_paths_work
+}
+
+@test "when the simulator runs out of memory, the program is not blamed" {
+    only_unsanitized
+    ulimit -S -s 2000000 -v 1500000
+    program 2 limits.c ''
+    warns 'out of memory'
+    [[ $output != *FAILED* ]]
+}

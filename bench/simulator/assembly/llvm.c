@@ -126,12 +126,18 @@ const char *llvm_ir_with_attribute(const char *ir, const char *attribute) {
     return text_buffer_close(&buffer);
 }
 
+/* clang copies the names of files into comments of its assembly. */
+static void hide_line_breaks(char *line) {
+    while ((line = strstr(line, "\\0A"))) *line = '?';
+}
+
 bool rewrite_llvm_ir(const char *ir, const char **rewritten, struct error *error) {
     struct text_buffer buffer;
     text_buffer_open(&buffer);
     struct editor editor = {buffer.out};
     bool ok = true;
     for (char *rest = text("%s", ir), *line = NULL; ok && (line = strsep(&rest, "\n"));) {
+        if (strstr(line, "!DIFile(") || after(line, "source_filename")) hide_line_breaks(line);
         if (after(line, "  "))
             ok = write_instruction(&editor, line, error);
         else

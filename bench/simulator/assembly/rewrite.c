@@ -193,6 +193,19 @@ static bool rewrite_x86(const char *assembly, bool shortens_delays, struct rewri
     return ok;
 }
 
+/* A line with a quote holds a string or a file's name, and no instruction. */
+static bool check_thread_locals(const char *assembly, struct error *error) {
+    static const char *const direct[] = {"@tpoff",     "@gottpoff", "@tlsdesc",
+                                         ":gottprel:", ":tprel",    ":tlsdesc:"};
+    for (char *rest = text_lower(text("%s", assembly)), *line = NULL; (line = strsep(&rest, "\n"));)
+        for (size_t i = 0; i < sizeof direct / sizeof *direct && !strchr(line, '"'); i++)
+            if (strstr(line, direct[i]))
+                return fail_as(error, ERROR_UNSUPPORTED,
+                               "it reaches thread-local variables without __tls_get_addr (by %s)",
+                               direct[i]);
+    return true;
+}
+
 bool rewrite_assembly(const char *assembly, bool shortens_delays, struct rewritten *result,
                       struct error *error) {
 #ifdef __x86_64__
@@ -200,14 +213,7 @@ bool rewrite_assembly(const char *assembly, bool shortens_delays, struct rewritt
 #else
     const bool is_x86 = false;
 #endif
-    static const char *const direct_thread_locals[] = {"@tpoff",     "@TPOFF",   "@gottpoff",
-                                                       "@GOTTPOFF",  "@TLSDESC", "@tlsdesc",
-                                                       ":gottprel:", ":tprel",   ":tlsdesc:"};
-    for (size_t i = 0; i < sizeof direct_thread_locals / sizeof *direct_thread_locals; i++)
-        if (strstr(assembly, direct_thread_locals[i]))
-            return fail_as(error, ERROR_UNSUPPORTED,
-                           "it reaches thread-local variables without __tls_get_addr (by %s)",
-                           direct_thread_locals[i]);
+    if (!check_thread_locals(assembly, error)) return false;
     if (is_x86) return rewrite_x86(assembly, shortens_delays, result, error);
     *result = (struct rewritten){assembly};
     if (!has_opaque_assembly(assembly)) return true;
