@@ -174,6 +174,17 @@ shown() {
     [[ $(lockbench report old.csv --record-command --format=csv) == *"${command[*]}"* ]]
 }
 
+@test "an old swap's arguments are not shown either, and it still matches a new one" {
+    command=(env PASSWORD=hunter2 "$PROGRAMS/known" quit)
+    run lockbench swap --locks=ttas --reps=2 --output=new.csv -- "${command[@]}"
+    run lockbench swap --locks=ttas --reps=2 --output=whole.csv --record-command -- "${command[@]}"
+    edited command_recorded '""' whole.csv >old.csv
+    run lockbench compare old.csv new.csv
+    says 'command env \[arguments'
+    [[ $output$(shown old.csv) != *hunter2* ]]
+    [[ $(lockbench report old.csv --record-command) == *hunter2* && $(lockbench report whole.csv) == *hunter2* ]]
+}
+
 @test "an earlier profile outlasts a command that fails, and a write that fails" {
     profiled 0 kinds
     cp p.csv good.csv
