@@ -105,33 +105,54 @@ bool same_name(const char *a, const char *b) {
     return !*a && !*b;
 }
 
-static size_t edit_distance(const char *a, const char *b) {
-    size_t length = strlen(b);
-    size_t *costs = pool_alloc(length + 1, sizeof *costs);
-    for (size_t j = 0; j <= length; j++) costs[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = costs[0]++;
+/* Counts the letters that are missing, extra or wrong, and the neighbours that changed places. */
+static size_t count_typos(const char *typed, const char *meant) {
+    size_t length = strlen(meant);
+    size_t *row = pool_alloc(3 * (length + 1), sizeof *row);
+    size_t *previous = row + length + 1, *earlier = previous + length + 1;
+    for (size_t j = 0; j <= length; j++) row[j] = j;
+    for (size_t i = 1; typed[i - 1]; i++) {
+        size_t *spare = earlier;
+        earlier = previous;
+        previous = row;
+        row = spare;
+        row[0] = i;
         for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (name_letter(*a) != name_letter(b[j - 1]));
-            size_t skipped = 1 + (costs[j] < costs[j - 1] ? costs[j] : costs[j - 1]);
-            diagonal = costs[j];
-            costs[j] = replaced < skipped ? replaced : skipped;
+            int letter = name_letter(typed[i - 1]), wanted = name_letter(meant[j - 1]);
+            bool swapped = i > 1 && j > 1 && letter == name_letter(meant[j - 2]) &&
+                           wanted == name_letter(typed[i - 2]);
+            size_t replaced = swapped ? earlier[j - 2] + 1 : previous[j - 1] + (letter != wanted);
+            size_t skipped = 1 + (previous[j] < row[j - 1] ? previous[j] : row[j - 1]);
+            row[j] = replaced < skipped ? replaced : skipped;
         }
     }
-    return costs[length];
+    return row[length];
 }
 
-const char *suggest_name(const char *name, struct words names) {
-    const char *nearest = NULL;
-    size_t least = strlen(name) / 2 + 2;
+/* Returns the one name that has a word which starts with `part`, or NULL if none or several do. */
+static const char *only_name_with(const char *part, struct words names) {
+    const char *found = NULL;
     for (size_t i = 0; i < names.count; i++) {
-        bool is_part = strlen(name) >= 3 && strcasestr(names.at[i], name);
-        size_t distance = edit_distance(name, names.at[i]);
-        if (is_part && distance > 2) distance = 2;
-        if (distance >= least) continue;
-        least = distance;
+        const char *at = strcasestr(names.at[i], part);
+        if (!at || (at > names.at[i] && name_letter(at[-1]) != '-')) continue;
+        if (found) return NULL;
+        found = names.at[i];
+    }
+    return found;
+}
+
+/* Short names lie close together: two letters turn "seqlock" into "hemlock". */
+const char *suggest_name(const char *name, struct words names) {
+    const char *stem = name + strspn(name, "-"), *nearest = NULL;
+    if (strlen(stem) < 3) return "";
+    size_t too_many = strlen(stem) < 9 ? 2 : 3;
+    for (size_t i = 0; i < names.count; i++) {
+        size_t typos = count_typos(stem, names.at[i] + strspn(names.at[i], "-"));
+        if (typos >= too_many) continue;
+        too_many = typos;
         nearest = names.at[i];
     }
+    if (!nearest) nearest = only_name_with(stem, names);
     return nearest ? text("; did you mean '%s'?", nearest) : "";
 }
 

@@ -41,7 +41,8 @@ char *text_buffer_close(struct text_buffer *buffer);
 bool is_label(const char *string);
 /* Says whether two names are equal, apart from letter case and `_` against `-`. */
 bool same_name(const char *a, const char *b);
-/* Returns "; did you mean 'x'?" with the closest of `names`, or "" when none is close. */
+/* Returns "; did you mean 'x'?" if `name` is a plausible typo or short form of one of `names`, and
+ * otherwise "". */
 const char *suggest_name(const char *name, struct words names);
 
 void words_add(struct words *words, const char *word);

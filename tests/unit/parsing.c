@@ -113,11 +113,29 @@ static void only_spin_hints_are_harmless_assembly(void **state) {
     assert_true(has_opaque_assembly("\t//APP\n\tdmb ish\n\t//NO_APP\n"));
 }
 
+static void only_a_plausible_typo_gets_a_suggestion(void **state) {
+    struct words names = words_split("hemlock,ticket,ck-ticket,mcs,cna,spinbit,rw-spin,pthread-mutex,"
+                                     "pthread-adaptive,report,--cs,--threads,--duration,"
+                                     "two-socket-40,two-socket-88", ',');
+    static const char *const typos[][2] = {
+        {"ticekt", "ticket"}, {"tiket", "ticket"}, {"msc", "mcs"}, {"spinbi", "spinbit"},
+        {"pthread_mutx", "pthread-mutex"}, {"PTHRAED_MUTX", "pthread-mutex"},
+        {"adaptive", "pthread-adaptive"}, {"reprot", "report"}, {"--thread", "--threads"},
+        {"-threads", "--threads"}, {"--dur", "--duration"}, {"two-socket-8", "two-socket-88"}};
+    static const char *const others[] = {"seqlock", "rwlock", "qspinlock", "rcu", "lock", "pthread",
+        "import", "--cpus", "--ms", "--", "", "two-socket"};
+    for (size_t i = 0; i < sizeof typos / sizeof *typos; i++)
+        assert_string_equal(suggest_name(typos[i][0], names), text("; did you mean '%s'?", typos[i][1]));
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        assert_string_equal(suggest_name(others[i], names), "");
+}
+
 SUITE(cmocka_unit_test(lists_expand_sorted_and_without_repeats),
       cmocka_unit_test(bad_lists_name_their_fault),
       cmocka_unit_test(contenders_get_labels_of_their_own),
       cmocka_unit_test(a_path_may_hold_colons_and_equals_signs),
       cmocka_unit_test(flags_split_as_in_a_shell_without_expansion),
       cmocka_unit_test(numbers_read_as_spreadsheets_write_them),
+      cmocka_unit_test(only_a_plausible_typo_gets_a_suggestion),
       cmocka_unit_test(measures_show_three_figures),
       cmocka_unit_test(only_spin_hints_are_harmless_assembly));
