@@ -24,7 +24,8 @@ struct block {
     const char *text; /* For a figure, this is the caption. */
     struct table table;
     const char *svg;
-    bool folded; /* The figure opens on a click. */
+    bool folded;     /* The figure opens on a click. */
+    bool is_verdict; /* Markdown starts with it, since a CI summary is read from the top. */
 };
 
 struct document {

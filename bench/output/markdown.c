@@ -47,7 +47,14 @@ void write_markdown(const struct document *document, FILE *out) {
     static const char *const prefixes[] = {
         [TITLE] = "## ", [HEADING] = "### ", [PARAGRAPH] = "", [ITEM] = "- "};
     for (size_t i = 0; i < document->count; i++) {
+        if (!document->at[i].is_verdict) continue;
+        fputs(prefixes[TITLE], out);
+        put_text(out, document->at[i].text);
+        fputs("\n\n", out);
+    }
+    for (size_t i = 0; i < document->count; i++) {
         const struct block *block = &document->at[i];
+        if (block->is_verdict) continue;
         if (i > 0 && !(block->kind == ITEM && block[-1].kind == ITEM)) fputc('\n', out);
         if (block->kind == TABLE) put_table(out, &block->table);
         if (block->kind == COMMAND) put_command(out, block->text);

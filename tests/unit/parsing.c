@@ -114,18 +114,29 @@ static void only_spin_hints_are_harmless_assembly(void **state) {
 }
 
 static void only_a_plausible_typo_gets_a_suggestion(void **state) {
-    struct words names = words_split("hemlock,ticket,ck-ticket,mcs,cna,spinbit,rw-spin,pthread-mutex,"
-                                     "pthread-adaptive,report,--cs,--threads,--duration,"
-                                     "two-socket-40,two-socket-88", ',');
-    static const char *const typos[][2] = {
-        {"ticekt", "ticket"}, {"tiket", "ticket"}, {"msc", "mcs"}, {"spinbi", "spinbit"},
-        {"pthread_mutx", "pthread-mutex"}, {"PTHRAED_MUTX", "pthread-mutex"},
-        {"adaptive", "pthread-adaptive"}, {"reprot", "report"}, {"--thread", "--threads"},
-        {"-threads", "--threads"}, {"--dur", "--duration"}, {"two-socket-8", "two-socket-88"}};
-    static const char *const others[] = {"seqlock", "rwlock", "qspinlock", "rcu", "lock", "pthread",
-        "import", "--cpus", "--ms", "--", "", "two-socket"};
+    struct words names =
+        words_split("hemlock,ticket,ck-ticket,mcs,cna,spinbit,rw-spin,pthread-mutex,"
+                    "pthread-adaptive,report,--cs,--threads,--duration,"
+                    "two-socket-40,two-socket-88",
+                    ',');
+    static const char *const typos[][2] = {{"ticekt", "ticket"},
+                                           {"tiket", "ticket"},
+                                           {"msc", "mcs"},
+                                           {"spinbi", "spinbit"},
+                                           {"pthread_mutx", "pthread-mutex"},
+                                           {"PTHRAED_MUTX", "pthread-mutex"},
+                                           {"adaptive", "pthread-adaptive"},
+                                           {"reprot", "report"},
+                                           {"--thread", "--threads"},
+                                           {"-threads", "--threads"},
+                                           {"--dur", "--duration"},
+                                           {"two-socket-8", "two-socket-88"}};
+    static const char *const others[] = {"seqlock", "rwlock",  "qspinlock", "rcu",
+                                         "lock",    "pthread", "import",    "--cpus",
+                                         "--ms",    "--",      "",          "two-socket"};
     for (size_t i = 0; i < sizeof typos / sizeof *typos; i++)
-        assert_string_equal(suggest_name(typos[i][0], names), text("; did you mean '%s'?", typos[i][1]));
+        assert_string_equal(suggest_name(typos[i][0], names),
+                            text("; did you mean '%s'?", typos[i][1]));
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         assert_string_equal(suggest_name(others[i], names), "");
 }
