@@ -1,8 +1,9 @@
 #!/bin/bash
-# ci-gate.sh GIT_REF path/to/lock.c [GATE_FLAGS...]
+# ci-gate.sh GIT_REF path/to/lock.c [--may-be-new] [GATE_FLAGS...]
 # Gates the lock in the working tree against the same file at GIT_REF. Each side is built from the
 # files of its own revision, including those that --cflags names and those in submodules.
-# Exits as `lockbench gate` does. $LOCKBENCH names the program.
+# Exits as `lockbench gate` does. With --may-be-new, a lock that GIT_REF lacks gives 4 and not 2.
+# $LOCKBENCH names the program.
 set -euo pipefail
 
 note() {
@@ -194,7 +195,7 @@ add_base_flags() {
     done
 }
 
-(($# >= 2)) || refuse "usage: ci-gate.sh GIT_REF path/to/lock.c [GATE_FLAGS...]"
+(($# >= 2)) || refuse "usage: ci-gate.sh GIT_REF path/to/lock.c [--may-be-new] [GATE_FLAGS...]"
 ref=$1 lock=$2
 shift 2
 [[ -f $lock ]] || refuse "there is no file $lock"
@@ -202,11 +203,13 @@ lockbench=${LOCKBENCH:-$(dirname "$0")/../lockbench}
 [[ -n ${LOCKBENCH:-} || -x $lockbench ]] || lockbench=lockbench
 command -v "$lockbench" >/dev/null || refuse "cannot find $lockbench; install it or set LOCKBENCH"
 
-gate_flags=() cflags='' has_base_cflags=false
+gate_flags=() cflags='' has_base_cflags=false may_be_new=false
 while (($#)); do
     if [[ ($1 == --cflags || $1 == --base-cflags) && $# -ge 2 ]]; then set -- "$1=$2" "${@:3}"; fi
     if [[ $1 == --base-cflags=* ]]; then
         cflags=${1#*=} has_base_cflags=true
+    elif [[ $1 == --may-be-new ]]; then
+        may_be_new=true
     else
         if [[ $1 == --cflags=* ]] && ! $has_base_cflags; then cflags=${1#*=}; fi
         gate_flags+=("$1")
@@ -226,7 +229,13 @@ trap 'rm -rf "$scratch"' EXIT
 base=$scratch/base absent_submodules=() base_cflags=''
 check_out "$(git -C "$top" rev-parse --absolute-git-dir)" "$revision" ''
 needs_submodules_of "$lock_inside"
-[[ -f $base/$lock_inside ]] || refuse "$lock_inside does not exist at $ref"
+if [[ ! -f $base/$lock_inside ]]; then
+    $may_be_new || refuse "$lock_inside does not exist at $ref"
+    is_tracked "$lock_inside" || refuse "$lock_inside is not in git, so no revision has a copy to compare it with"
+    [[ ! -L $base/$lock_inside ]] || refuse "$lock_inside is a link that leads to no file at $ref"
+    note "$lock_inside does not exist at $ref, so nothing was compared"
+    exit 4
+fi
 
 add_base_flags "$cflags"
 if [[ -n $cflags ]] || $has_base_cflags; then gate_flags+=("--base-cflags=${base_cflags# }"); fi

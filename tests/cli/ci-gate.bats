@@ -13,7 +13,7 @@ commit() {
     git -c user.name=test -c user.email=test@localhost commit -qm change
 }
 
-# Enters a repository whose lock prints VALUE. In place of lockbench, $GATE builds each side with
+# Enters a repository whose lock holds the string VALUE. In place of lockbench, $GATE builds each side with
 # the flags that it was given, and prints "BASE's value, NEW's value".
 new_repository() {
     GATE=$PWD/gate
@@ -27,16 +27,19 @@ for argument; do
     --base-cflags=*) base_flags=${argument#*=} ;;
     esac
 done
-xargs cc -o "$0.base" "$base" <<<"${base_flags-$new_flags}" || exit 2
-xargs cc -o "$0.new" "$new" <<<"$new_flags" || exit 2
-echo "$("$0.base"), $("$0.new")"
+value_of() {
+    xargs cc -nostdlib -r -o "$0.o" "$1" <<<"$2" && grep -aowE -m1 'old|new|built' "$0.o"
+}
+base_value=$(value_of "$base" "${base_flags-$new_flags}") || exit 2
+new_value=$(value_of "$new" "$new_flags") || exit 2
+echo "$base_value, $new_value"
 END
     chmod +x gate
     git init -q "it's a repo"
     cd "it's a repo" || return
     mkdir src include
-    printf '%s\n' '#include <stdio.h>' '#if __has_include("value.h")' '#include "value.h"' '#endif' \
-        '#ifndef VALUE' 'extern const char *VALUE;' '#endif' 'int main(void) { puts(VALUE); }' >src/lock.c
+    printf '%s\n' '#if __has_include("value.h")' '#include "value.h"' '#endif' \
+        '#ifndef VALUE' 'extern const char *VALUE;' '#endif' 'const char *value(void) { return VALUE; }' >src/lock.c
 }
 
 # write_value WORD: as a header, a source and an archive
@@ -54,7 +57,7 @@ write_value() {
     echo '#define WASTE 0' >include/tuning.h
     commit
     echo '#define WASTE 20000' >include/tuning.h
-    exits 1 ci_gate HEAD src/lock.c --cflags=-Iinclude --threads=1 --threshold=50% --duration=25ms --output=../slow.csv
+    exits 1 ci_gate HEAD src/lock.c --cflags=-Iinclude --threads=1 --threshold=50% --duration=10ms --long=0 --output=../slow.csv
     says 'Verdict: regressed'
     [[ $(git status --short) == ' M include/tuning.h' && -z $(ls ../tmp) ]]
     refuses 'two versions of lock.c' replay ../slow.csv --locks=src/lock.c --cflags=-Iinclude
@@ -120,6 +123,19 @@ write_value() {
     rm -rf .git/modules
     exits 2 ci_gate HEAD~ src/lock.c --cflags=-Ivendor/library
     warns 'submodule vendor/library is not available'
+}
+
+@test "a lock that the revision lacks is an error, unless it may be new and is in git" {
+    new_repository
+    commit
+    cp src/lock.c src/added.c
+    exits 2 ci_gate HEAD src/added.c --may-be-new
+    warns 'src/added.c is not in git'
+    commit
+    exits 2 ci_gate HEAD~ src/added.c
+    warns 'src/added.c does not exist at HEAD~'
+    exits 4 ci_gate HEAD~ src/added.c --may-be-new
+    warns 'nothing was compared'
 }
 
 @test "git's own error is shown" {
