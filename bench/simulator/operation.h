@@ -94,7 +94,8 @@ struct operation {
     bool retries;   /* After this OP_SWAP has failed, the thread does nothing but try it again. */
     bool is_zeroed; /* Of OP_ALLOCATE. */
     bool is_shared; /* This OP_WAIT or OP_WAKE lacks FUTEX_PRIVATE_FLAG. */
-    /* A signal may end this OP_WAIT, with WAIT_INTERRUPTED. Its caller would see EINTR. */
+    /* A signal may end this OP_WAIT or OP_SLEEP, with WAIT_INTERRUPTED. Its caller would see EINTR.
+     */
     bool is_interruptible;
 };
 

@@ -2,7 +2,9 @@
  * For a step that reads or follows an older one, it holds that one for the time of the step. */
 #include "verify/explore/accesses.h"
 
+#include "verify/explore/heap_faults.h"
 #include "verify/explore/memory/seq_cst.h"
+#include "verify/explore/stack_faults.h"
 
 struct location *execution_location(unsigned thread) {
     const struct operation *operation = execution.threads[thread].operation;
@@ -36,7 +38,10 @@ unsigned execution_candidates(unsigned thread, struct location *location, struct
 
 /* In a lock, the first race on some bytes starts the execution again with them as relaxed atomics.
  */
-static void check_races(struct access access, size_t size) {
+static void check_access(struct access access, size_t size) {
+    heap_check_access(access, size);
+    stack_check_access(access);
+    if (execution.ending) return;
     const struct access *other = shadow_access(access, size);
     if (!other) {
         if (shadow_problem) execution_check_shadow();
@@ -68,18 +73,24 @@ static struct step step_of(const struct operation *operation) {
 void step_plain_access(unsigned thread) {
     const struct operation *operation = execution.threads[thread].operation;
     if (operation->kind != OP_READ && !fiber_stack_holds(thread, operation->address)) {
-        struct step step = step_of(operation);
-        step.thread = (uint16_t)thread;
-        execution.has_own_work |=
-            operation->kind == OP_WRITE && !fiber_owning(step.address, &(unsigned){0});
-        if (execution.threads[thread].idle < 2) trace_add(&execution.trace, step);
+        unsigned owner = 0;
+        execution.plain_writes++;
+        if (!execution.has_own_work && operation->kind == OP_WRITE)
+            execution.has_own_work = !fiber_owning(operation->address, &owner);
+        execution_trace(thread, step_of(operation));
     }
-    if (execution.memory != MEMORY_UNTRACKED) {
-        struct access access = {operation->pc, graph_plain_access(thread), (uint8_t)thread,
-                                operation->kind, operation->address};
-        check_races(access, operation->size);
+    if (execution.memory == MEMORY_UNTRACKED) {
+        execution_resume(thread);
+        return;
     }
-    if (!execution.ending) execution_resume(thread);
+    struct access access = {operation->pc, graph_plain_access(thread), (uint8_t)thread,
+                            operation->kind, operation->address};
+    size_t size = operation->size;
+    check_access(access, size);
+    if (execution.ending) return;
+    heap_before_plain_access(access, size);
+    execution_resume(thread);
+    heap_after_plain_access(access, size);
 }
 
 /* A store to a part of a location keeps the rest, so it reads as a read-modify-write does. */
@@ -122,6 +133,15 @@ static void run_access(unsigned thread, struct step *step) {
     execution_record(thread, *step, step->after != step->before);
 }
 
+/* A stand-in takes a lock by acquiring its word at zero, and gives it up by a release. */
+static void note_holder(unsigned thread, const struct event *base) {
+    enum order order = execution.threads[thread].written_order;
+    if (order_releases(order)) base->location->is_held = false;
+    if (order != ORDER_ACQUIRE || base->value != 0) return;
+    base->location->is_held = true;
+    base->location->holder = (uint8_t)thread;
+}
+
 /* A stand-in may look at a barrier or a condition variable that POSIX already lets others destroy,
  * so its loads cannot race. */
 bool step_atomic_access(unsigned thread, struct decision decision) {
@@ -139,15 +159,19 @@ bool step_atomic_access(unsigned thread, struct decision decision) {
     bool writes = would_write(operation, execution_value(operation, decision.write));
     struct event *event = add_events(thread, operation, decision, writes);
     if (!event) return false;
-    if (writes || operation->origin != ORIGIN_LIBRARY) {
-        struct access access = {step.pc, event->tick, (uint8_t)thread, writes ? step.kind : OP_LOAD,
-                                step.address};
-        check_races(access, operation->size);
-    }
+    struct access access = {step.pc, event->tick, (uint8_t)thread, writes ? step.kind : OP_LOAD,
+                            step.address};
+    if (writes || operation->origin != ORIGIN_LIBRARY) check_access(access, operation->size);
+    bool is_exchange = operation->kind == OP_UPDATE && operation->update == UPDATE_EXCHANGE;
+    if (operation->kind != OP_STORE && !is_exchange && operation->origin <= ORIGIN_LIBRARY)
+        heap_check_atomic_read(access, decision.write);
     if (execution.ending) return true;
+    if (writes && operation->origin == ORIGIN_LIBRARY) note_holder(thread, decision.write);
     bool is_newest = location->newest == (writes ? event : decision.write);
     if (!is_newest) memory_write(location->address, location->size, decision.write->value);
     step.event = event;
+    step.thread = (uint16_t)thread;
+    if (!is_newest && !writes) execution.trace.last_stale = step;
     run_access(thread, &step);
     if (writes) event->value = memory_read(location->address, location->size);
     if (!is_newest) memory_write(location->address, location->size, location->newest->value);

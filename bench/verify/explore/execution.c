@@ -4,9 +4,11 @@
 #include "simulator/library.h"
 #include "system/text.h"
 #include "verify/explore/accesses.h"
+#include "verify/explore/heap_faults.h"
+#include "verify/explore/stack_faults.h"
 
-/* A thread's further steps that change nothing are left out of the trace. */
-enum { MOST_IDLE_STEPS_SHOWN = 6 };
+/* Of a thread's further steps that change nothing, the trace leaves out those that it has. */
+enum { IDLE_STEPS_ALWAYS_KEPT = 6, STEPS_LOOKED_BACK = 128 };
 
 struct execution execution;
 
@@ -17,9 +19,11 @@ void execution_begin(const struct subject *subject, enum memory_model memory) {
     execution.changes = execution.progress = execution.trace.count = 0;
     execution.exited = execution.has_called_wake = false;
     execution.ending = ENDING_NONE;
+    execution.trace.last_stale.pc = 0;
     fiber_world.now_ns = 0;
     graph_reset();
     shadow_reset();
+    heap_forget_blocks();
     subject->begin();
 }
 
@@ -79,20 +83,26 @@ static void adjust_operation(struct operation *operation) {
 
 static void arrive(unsigned thread) {
     struct operation *operation = execution.threads[thread].operation;
+    execution.threads[thread].written_order = operation->order;
     adjust_operation(operation);
     if (operation->kind == OP_END) execution.threads[thread].state = THREAD_ENDED;
 }
 
 void execution_resume(unsigned thread) {
     execution.steps++;
+    uint64_t progress = execution.progress;
     fiber_step(thread);
+    if (execution.memory != MEMORY_UNTRACKED)
+        stack_note_depth(thread, execution.progress != progress);
     arrive(thread);
 }
 
 static unsigned reserve_thread(void) {
     unsigned thread = execution.thread_count++;
     execution.threads[thread] = (struct execution_thread){fiber_operation(thread)};
-    if (execution.memory != MEMORY_UNTRACKED) graph_start_thread(thread);
+    if (execution.memory == MEMORY_UNTRACKED) return thread;
+    graph_start_thread(thread);
+    stack_forget_thread(thread);
     return thread;
 }
 
@@ -100,14 +110,34 @@ void execution_add_thread(void) {
     arrive(reserve_thread());
 }
 
+static bool is_repeat(const struct step *step) {
+    const struct trace *trace = &execution.trace;
+    for (uint64_t back = 1; back <= STEPS_LOOKED_BACK && back <= trace->count; back++) {
+        const struct step *earlier = &trace->steps[(trace->count - back) % TRACE_LENGTH];
+        if (earlier->changes != step->changes) return false;
+        if (earlier->pc == step->pc && earlier->thread == step->thread &&
+            earlier->address == step->address && earlier->before == step->before)
+            return true;
+    }
+    return false;
+}
+
+/* Looking back would take too long among the many threads of an execution that is not tracked, and
+ * no load is stale there. */
+void execution_trace(unsigned thread, struct step step) {
+    step.thread = (uint16_t)thread;
+    step.changes = (uint32_t)execution.changes;
+    if (execution.threads[thread].idle <= IDLE_STEPS_ALWAYS_KEPT ||
+        (execution.memory != MEMORY_UNTRACKED && !is_repeat(&step)))
+        trace_add(&execution.trace, step);
+}
+
 void execution_record(unsigned thread, struct step step, bool changes) {
     struct execution_thread *state = &execution.threads[thread];
     execution.changes += changes;
     state->idle = state->last_seen == execution.changes ? state->idle + 1 : 0;
     state->last_seen = execution.changes;
-    step.thread = (uint16_t)thread;
-    if (state->idle <= MOST_IDLE_STEPS_SHOWN && step.kind != OP_PAUSE)
-        trace_add(&execution.trace, step);
+    if (step.kind != OP_PAUSE) execution_trace(thread, step);
 }
 
 void execution_note(unsigned thread, const char *words) {
@@ -119,7 +149,7 @@ bool execution_can_step(unsigned thread) {
     if (state->state == THREAD_ENDED || state->state == THREAD_SLEEPS) return false;
     if (state->operation->kind != OP_JOIN) return true;
     unsigned joined = (unsigned)state->operation->operand;
-    return joined >= execution.thread_count || execution.threads[joined].state == THREAD_ENDED;
+    return joined >= execution.thread_count || execution.threads[joined].operation->kind == OP_END;
 }
 
 static void record_simply(unsigned thread, memory_value after, bool changes) {
@@ -158,7 +188,7 @@ static void join(unsigned thread, const struct operation *operation) {
 }
 
 static void exit_program(unsigned thread, unsigned code) {
-    execution_note(thread, "ends the program");
+    execution_note(thread, "is about to end the program");
     execution.exited = true;
     execution.threads[thread].state = THREAD_ENDED;
     if (code != 0) execution_end(ENDING_VIOLATION, text("it exits with code %u", code));
@@ -183,7 +213,9 @@ static void step_otherwise(unsigned thread, struct operation *operation) {
         record_simply(thread, 0, false);
         break;
     case OP_CLOCK: execution_record(thread, (struct step){.kind = OP_PAUSE}, false); break;
-    case OP_ALLOCATE: break;
+    case OP_ALLOCATE:
+        if (execution.memory != MEMORY_UNTRACKED) heap_add_block(thread, operation);
+        break;
     case OP_SPAWN: spawn(thread, operation); break;
     case OP_JOIN: join(thread, operation); break;
     case OP_EXIT: exit_program(thread, (unsigned)operation->operand); return;

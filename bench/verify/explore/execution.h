@@ -56,9 +56,10 @@ enum thread_state { THREAD_RUNS, THREAD_SLEEPS, THREAD_WOKEN, THREAD_ENDED };
 struct execution_thread {
     struct operation *operation;
     enum thread_state state;
-    bool wrote;         /* Since its last OP_OWN. */
-    uint32_t idle;      /* Its steps in a row during which no thread changed anything. */
-    uint64_t last_seen; /* execution.changes at its last step. */
+    enum order written_order; /* The operation's order before the memory model had its say. */
+    bool wrote;               /* Since its last OP_OWN. */
+    uint32_t idle;            /* Its steps in a row during which no thread changed anything. */
+    uint64_t last_seen;       /* execution.changes at its last step. */
 };
 
 extern struct execution {
@@ -68,8 +69,10 @@ extern struct execution {
     struct execution_thread threads[MAX_EXPLORED_THREADS];
     uint64_t changes;  /* Steps that changed a value, woke a thread, or were the subject's own. */
     uint64_t progress; /* The subject counts here whenever a call of the lock returns. */
-    bool has_called_wake; /* The code itself has, rather than the scenario. */
-    bool exited;          /* The program has called exit, or returned from main. */
+    uint64_t plain_writes; /* Those that a thread made outside its own stack. */
+    bool has_called_wake;  /* The code itself has, rather than the scenario. */
+    bool exited;           /* The program has called exit, or returned from main. The other threads
+  may still take steps, as if the exit had come later. */
 
     /* The threads that the last step woke or started. */
     unsigned enabled[MAX_EXPLORED_THREADS], enabled_count;
@@ -85,8 +88,9 @@ extern struct execution {
     uint64_t steps;
     struct race tolerated_race;
     uintptr_t volatile_pc;
-    uintptr_t polling_pc; /* A sleep that only the code's own timer ends when its wait is over. */
-    bool has_own_work;    /* The code has written to shared memory other than through a stand-in. */
+    uintptr_t abandoned_pc; /* Where a thread waited for ever when the program exited. */
+    uintptr_t polling_pc;   /* A sleep that only the code's own timer ends when its wait is over. */
+    bool has_own_work; /* The code has written to shared memory other than through a stand-in. */
     bool ignored_wide_race; /* A race was on more bytes than an atomic access can have. */
 } execution;
 

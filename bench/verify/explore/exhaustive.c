@@ -8,6 +8,7 @@
 
 #include "system/text.h"
 #include "verify/explore/choices.h"
+#include "verify/explore/exit_faults.h"
 #include "verify/explore/local_steps.h"
 
 enum { ATTEMPTS_BETWEEN_CHECKS = 8 };
@@ -273,6 +274,7 @@ static void conclude(void) {
     }
     state.search->executions++;
     if (unfinished == 0 || execution.exited) {
+        if (execution.exited) judge_exit(true);
         if (execution.subject->finish) execution.subject->finish();
         return;
     }

@@ -86,9 +86,15 @@ const char *name_of_access(enum operation_kind kind, enum origin origin) {
     case OP_STORE: return "store";
     case OP_SWAP: return "compare-and-swap";
     case OP_WAIT: return "futex wait";
+    case OP_ALLOCATE: return "allocation";
     case OP_FREE: return "freeing";
     default: return "read-modify-write";
     }
+}
+
+const char *access_in_words(struct access access) {
+    return text("thread %u's %s%s", access.thread, name_of_access(access.kind, ORIGIN_ATOMIC),
+                at_code(access.pc));
 }
 
 const char *name_of_order(enum order order, enum origin origin) {

@@ -15,5 +15,7 @@ const char *name_of_address(const void *address);
 const char *name_of_value(memory_value value);
 /* "load", "plain write", "compare-and-swap" and so on. */
 const char *name_of_access(enum operation_kind kind, enum origin origin);
+/* "thread 1's load at mcs.c:12". */
+const char *access_in_words(struct access access);
 /* "relaxed", "acquire" and so on; or for an access with no order of its own, what it is. */
 const char *name_of_order(enum order order, enum origin origin);

@@ -6,11 +6,6 @@
 
 enum { MOST_STUCK_THREADS_SHOWN = 6 };
 
-static const char *access_in_words(struct access access) {
-    return text("thread %u's %s%s", access.thread, name_of_access(access.kind, ORIGIN_ATOMIC),
-                at_code(access.pc));
-}
-
 static const char *race_in_words(const struct race *race) {
     return text("%s and %s", access_in_words(race->earlier), access_in_words(race->later));
 }
@@ -81,7 +76,8 @@ static const char *waiting_in_words(const struct execution_thread *thread) {
     if (operation->kind == OP_WAIT && !operation->pc)
         return "waits for another thread, outside the lock's code";
     if (operation->kind != OP_WAIT && (operation->kind < OP_LOAD || operation->kind > OP_SWAP))
-        return "spins";
+        return operation->kind == OP_READ ? text("spins on %s", name_of_address(operation->address))
+                                          : "spins";
     const char *verb = thread->state == THREAD_SLEEPS ? "sleeps" : "spins";
     return text("%s on %s, which holds %s,", operation->origin == ORIGIN_LIBRARY ? "waits" : verb,
                 name_of_address(operation->address),
@@ -118,6 +114,9 @@ struct words report_remarks(void) {
         words_add(&remarks,
                   text("volatile accesses, such as the one%s, count as relaxed atomic ones",
                        at_code(execution.volatile_pc)));
+    if (execution.abandoned_pc)
+        words_add(&remarks, text("threads can still be waiting when it exits, such as one%s",
+                                 at_code(execution.abandoned_pc)));
     if (execution.polling_pc)
         words_add(&remarks, text("it polls: a waiter that could enter can stay asleep%s until its "
                                  "own timer ends",

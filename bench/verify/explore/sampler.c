@@ -3,6 +3,8 @@
 
 #include "system/random.h"
 #include "system/text.h"
+#include "verify/explore/exit_faults.h"
+#include "verify/explore/loops.h"
 #include "verify/explore/repeats.h"
 #include "verify/explore/stranded.h"
 
@@ -18,6 +20,8 @@ enum { SLOW_PLACES_ONE_IN = 8, LONGEST_SLOW_NS = 300000, CODE_PAGE_BYTES = 4096 
 enum { ENOUGH_EVENTS = MAX_EVENTS / 8, SHORT_PATIENCE = 4, LONG_PATIENCE = 300 };
 enum { STUCK_EVENTS = MAX_EVENTS * 3 / 4, EVENTS_PER_DOUBLING = 4096 };
 enum { STUCK_STEPS = 2000000, LIVELOCK_CHANGES = 60000, LIVELOCK_CHANGES_PER_THREAD = 12000 };
+enum { TURNS_BETWEEN_WATCHES = 16384, WATCHED_TURNS = 1024, TURNS_AFTER_EXIT = 2000 };
+enum { MOST_PLAIN_STEPS = 200000000 };
 enum { LIVELOCK_STEPS = 5000000, LIVELOCK_STEPS_PER_THREAD = 50000, MOST_PROGRAM_STEPS = 20000000 };
 
 static struct sampler {
@@ -27,7 +31,8 @@ static struct sampler {
     struct sleep sleeps[MAX_EXPLORED_THREADS]; /* `until_ns` is zero unless the thread sleeps. */
     uint64_t resume_at[MAX_EXPLORED_THREADS];
     uint32_t idle_since[MAX_EXPLORED_THREADS]; /* A stamp of the graph. */
-    uint64_t salt, now, next_resume, step_ns, turns, steps;
+    uint64_t salt, now, next_resume, step_ns, turns, steps, plain_steps, turns_after_exit;
+    bool is_watching; /* For loops that cannot end. */
 
     bool has_run_enough; /* A lock that is slow but moving is left in the middle of its scenario. */
 
@@ -112,6 +117,7 @@ static void hold_until(unsigned thread, uint64_t time_ns) {
 static void resume_due_threads(void) {
     sampler.next_resume = NEVER;
     for (unsigned thread = 0; thread < execution.thread_count; thread++) {
+        if (execution.exited && sampler.sleeps[thread].until_ns) sampler.resume_at[thread] = NEVER;
         if (sampler.resume_at[thread] <= sampler.now) make_ready(thread);
         if (sampler.resume_at[thread] < sampler.next_resume)
             sampler.next_resume = sampler.resume_at[thread];
@@ -160,6 +166,27 @@ static unsigned count_unfinished(void) {
     return count;
 }
 
+static enum looping weakest_looping(void) {
+    enum looping weakest = sampler.next_resume == NEVER ? LOOPS_EXACTLY : LOOPS_WAITING;
+    for (unsigned thread = 0; thread < execution.thread_count; thread++)
+        if ((sampler.is_ready[thread] || loops_had_turn(thread)) && loops_verdict(thread) > weakest)
+            weakest = loops_verdict(thread);
+    return weakest;
+}
+
+/* A lock has no business looping for so long. A program may, so it must be seen to wait. */
+static bool is_stuck(uint64_t idle_events) {
+    uint64_t quiet_turns = sampler.turns - sampler.change.turns;
+    bool is_overdue = quiet_turns > STUCK_STEPS || idle_events > STUCK_EVENTS;
+    bool was_watching = sampler.is_watching;
+    if (is_overdue && !execution.subject->is_program) return true;
+    sampler.is_watching =
+        quiet_turns % TURNS_BETWEEN_WATCHES >= TURNS_BETWEEN_WATCHES - WATCHED_TURNS;
+    if (sampler.is_watching && !was_watching) loops_begin_watch();
+    return was_watching && !sampler.is_watching && quiet_turns > 0 &&
+           weakest_looping() <= (is_overdue ? LOOPS_WAITING : LOOPS_EXACTLY);
+}
+
 /* The longer nothing has been achieved, the faster time passes. So a long sleep, or a spin until
  * some distant time, is over before it could be taken for a hang. */
 static void watch_progress(void) {
@@ -185,10 +212,10 @@ static void watch_progress(void) {
         doublings = idle_events / EVENTS_PER_DOUBLING;
     sampler.step_ns = (uint64_t)STEP_NS
                       << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
-    if (turns - sampler.change.turns > STUCK_STEPS || idle_events > STUCK_EVENTS)
+    if (is_stuck(idle_events))
         execution_end(ENDING_HANG, text("deadlock: %s spinning on memory that no longer changes",
                                         text_counted(count_unfinished(), "thread")));
-    else if (is_program && turns > MOST_PROGRAM_STEPS)
+    else if (is_program && (turns > MOST_PROGRAM_STEPS || sampler.plain_steps > MOST_PLAIN_STEPS))
         execution_end(ENDING_UNSUPPORTED, "one run takes over 20 million steps");
     else if (!is_program && (execution.changes - sampler.progress.changes >
                                  LIVELOCK_CHANGES + LIVELOCK_CHANGES_PER_THREAD * threads ||
@@ -247,6 +274,7 @@ static void run_plain_accesses(unsigned thread) {
             !fiber_stack_holds(thread, operation->address))
             return;
         execution_step(thread, (struct decision){0});
+        sampler.plain_steps++;
     }
 }
 
@@ -276,11 +304,17 @@ static uint64_t hold_back_ns(unsigned thread, uintptr_t pc) {
     return draw_any_length(&sampler.schedule.random, LONGEST_HOLD_BACK_NS);
 }
 
+static bool interrupts_sleep(struct operation *sleep) {
+    if (!sleep->is_interruptible || !chance(sampler.schedule.spurious_one_in)) return false;
+    sleep->result = WAIT_INTERRUPTED;
+    return true;
+}
+
 /* A sleep is stepped at once, with the clock at its end, and the thread is then held until then. */
 static void take_turn(unsigned thread) {
-    const struct operation *operation = execution.threads[thread].operation;
+    struct operation *operation = execution.threads[thread].operation;
     enum operation_kind kind = operation->kind;
-    uint64_t until = kind == OP_SLEEP ? operation->deadline_ns : 0;
+    uint64_t until = kind == OP_SLEEP && !interrupts_sleep(operation) ? operation->deadline_ns : 0;
     uintptr_t pc = operation->pc;
     if (kind == OP_CLOCK) sampler.now += CLOCK_READ_NS;
     fiber_world.now_ns = until > sampler.now && until != NEVER ? until : sampler.now;
@@ -288,6 +322,7 @@ static void take_turn(unsigned thread) {
     step_once(thread);
     for (unsigned i = 0; i < execution.enabled_count; i++) make_ready(execution.enabled[i]);
     if (until <= sampler.now) run_plain_accesses(thread);
+    if (sampler.is_watching) loops_note_turn(thread, kind);
     after_step(thread);
     if (!sampler.is_ready[thread]) return;
     if (until > sampler.now)
@@ -305,8 +340,10 @@ static void take_turn(unsigned thread) {
     }
 }
 
+/* After an exit the other threads go on for a while, but no sleep ends any more. */
 static void run_threads(void) {
-    while (!execution.ending && !execution.exited && advance_time()) {
+    while (!execution.ending && advance_time()) {
+        if (execution.exited && ++sampler.turns_after_exit > TURNS_AFTER_EXIT) break;
         if (sampler.ready_count == 0) continue;
         bool uniform = sampler.schedule.policy == POLICY_UNIFORM;
         unsigned thread = sampler.ready[uniform ? draw(sampler.ready_count) : 0];
@@ -317,6 +354,7 @@ static void run_threads(void) {
         if (++sampler.turns % STEPS_BETWEEN_CHECKS == 0) watch_progress();
         if (sampler.has_run_enough) return;
     }
+    if (!execution.ending && execution.exited) judge_exit(false);
     if (execution.ending || execution.exited || count_unfinished() == 0) return;
     execution_end(ENDING_HANG,
                   text("deadlock or lost wake-up: %s asleep, and nobody left to wake them",

@@ -10,6 +10,7 @@ struct step {
     const struct event *event; /* NULL unless it is an atomic access and memory is tracked. */
     const char *words;         /* What it does, where the kind does not say, or NULL. */
     uintptr_t pc;
+    uint32_t changes; /* The low bits of execution.changes after it. */
     uint16_t thread;
     uint8_t kind, origin, order;
     bool failed; /* An OP_SWAP did not write, or an OP_WAIT did not sleep. */
@@ -18,6 +19,8 @@ struct step {
 struct trace {
     struct step steps[TRACE_LENGTH];
     uint64_t count;
+    /* The last load that missed a write, however long ago. Its `pc` is zero if none did. */
+    struct step last_stale;
 };
 
 static inline void trace_add(struct trace *trace, struct step step) {

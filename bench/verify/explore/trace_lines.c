@@ -3,7 +3,7 @@
 
 #include "verify/explore/names.h"
 
-enum { STEPS_SHOWN = 32, MOST_STEPS_SHOWN = 96 };
+enum { STEPS_SHOWN = 32, MOST_STEPS_SHOWN = 96, STEPS_AROUND = 4 };
 
 struct steps {
     const struct step *at[TRACE_LENGTH];
@@ -78,7 +78,7 @@ static struct steps reordered(struct steps left) {
     return done;
 }
 
-static const char *access_in_words(const struct step *step) {
+static const char *atomic_step_in_words(const struct step *step) {
     static const char *const verbs[] = {[OP_LOAD] = "loads",
                                         [OP_STORE] = "stores",
                                         [OP_UPDATE] = "updates",
@@ -106,7 +106,7 @@ static const char *step_in_words(const struct step *step) {
     case OP_SPAWN: return text("starts thread %u", (unsigned)step->after);
     case OP_JOIN: return text("joins thread %u", (unsigned)step->after);
     case OP_OWN: return step->words;
-    default: return access_in_words(step);
+    default: return atomic_step_in_words(step);
     }
 }
 
@@ -144,18 +144,34 @@ static void explain(const struct steps *steps, size_t index, struct words *lines
                           name_of_access(event->kind, event->origin)));
 }
 
-/* It reaches further back if that is where the last step out of order is. */
-static size_t first_shown(const struct steps *steps) {
-    size_t first = steps->count > STEPS_SHOWN ? steps->count - STEPS_SHOWN : 0;
-    for (size_t i = steps->count; i-- > 0 && steps->count - i < MOST_STEPS_SHOWN;)
-        if (overtaken_by(steps, i)) return i < first + 4 ? (i > 4 ? i - 4 : 0) : first;
-    return first;
+/* Returns the number of steps if there is none. */
+static size_t last_out_of_order(const struct steps *steps) {
+    for (size_t i = steps->count; i-- > 0;)
+        if (overtaken_by(steps, i)) return i;
+    return steps->count;
+}
+
+/* The last step out of order is shown with those around it, however far back it is. */
+static bool is_shown(size_t index, size_t count, size_t out_of_order) {
+    if (index + STEPS_SHOWN >= count) return true;
+    if (out_of_order == count || index + STEPS_AROUND < out_of_order) return false;
+    return out_of_order + MOST_STEPS_SHOWN >= count || index <= out_of_order + STEPS_AROUND;
 }
 
 struct words trace_lines(const struct trace *trace) {
     struct words lines = {0};
     struct steps steps = reordered(without_repeats(trace));
-    for (size_t i = first_shown(&steps); i < steps.count; i++) {
+    size_t out_of_order = last_out_of_order(&steps);
+    const struct step *stale = &trace->last_stale;
+    if (out_of_order == steps.count && trace->count > TRACE_LENGTH && stale->pc)
+        words_add(&lines,
+                  text("(thread %u's load of %s%s was STALE, and missed a much earlier write)",
+                       stale->thread, name_of_address(stale->address), at_code(stale->pc)));
+    for (size_t i = 0; i < steps.count; i++) {
+        if (!is_shown(i, steps.count, out_of_order)) {
+            if (i > 0 && is_shown(i - 1, steps.count, out_of_order)) words_add(&lines, "...");
+            continue;
+        }
         const struct step *step = steps.at[i];
         char *line = text("step %-4zu thread %-3u %-56s %s", i + 1, step->thread,
                           step_in_words(step), name_of_code(step->pc));

@@ -59,6 +59,9 @@ struct location {
     struct event *last_release[MAX_TRACKED_THREADS];
     struct event initial;
 
+    bool is_held; /* It is the word of a stand-in's lock, which `holder` has taken. */
+    uint8_t holder;
+
     /* For seq_cst.c. */
     uint64_t search;
     uint32_t lowest_after_fence, lowest_reached;

@@ -21,13 +21,15 @@ struct word {
     uintptr_t number;
     uint32_t generation, first_records[LISTS];
     uint32_t locations[8];
+    uint32_t earlier_slot;             /* Of the word that came into use before it. */
+    uint8_t plain_bytes, atomic_bytes; /* A bit for each byte that such a write has touched. */
 };
 
 static struct {
     struct word *words;
     struct record *records;
     struct location *locations;
-    uint32_t generation, word_count, record_count, first_spare, location_count;
+    uint32_t generation, last_slot, word_count, record_count, first_spare, location_count;
 } shadow;
 
 static struct span { uintptr_t start, end; } lessons[LESSONS][MOST_LESSONS];
@@ -99,7 +101,9 @@ static struct word *word_at(uintptr_t address) {
         if (word->generation == shadow.generation && word->number == number) return word;
         if (word->generation == shadow.generation) continue;
         if (++shadow.word_count >= MOST_WORDS) shadow_problem = SHADOW_FULL;
-        *word = (struct word){.number = number, .generation = shadow.generation};
+        *word = (struct word){
+            .number = number, .generation = shadow.generation, .earlier_slot = shadow.last_slot};
+        shadow.last_slot = slot % WORD_SLOTS;
         return word;
     }
 }
@@ -245,11 +249,39 @@ static const struct access *access_word(struct word *word, const struct access *
     for (enum list list = PLAIN_WRITES; own == PLAIN_WRITES && list < LISTS; list++)
         forget_covered(word, list, bytes);
     add_record(word, own, access, bytes);
+    if (!only_reads(access->kind))
+        *(own == ATOMICS ? &word->atomic_bytes : &word->plain_bytes) |= bytes;
+    return NULL;
+}
+
+bool shadow_is_written(const void *address, size_t size, bool or_atomic) {
+    for (uintptr_t at = (uintptr_t)address; at < (uintptr_t)address + size; at++) {
+        const struct word *word = word_at(at);
+        if ((word->plain_bytes | (or_atomic ? word->atomic_bytes : 0)) >> at % 8 & 1) return true;
+    }
+    return false;
+}
+
+/* It goes through the words that are in use, which are fewer than those of a large block. */
+static const struct access *free_used_words(const struct access *access, struct span span) {
+    uint32_t slot = shadow.last_slot;
+    for (uint32_t i = 0; i < shadow.word_count; i++, slot = shadow.words[slot].earlier_slot) {
+        struct word *word = &shadow.words[slot];
+        if (word->number * 8 < span.start || word->number * 8 >= span.end) continue;
+        const struct access *other = access_word(word, access, UINT8_MAX);
+        if (other) return other;
+    }
     return NULL;
 }
 
 const struct access *shadow_access(struct access access, size_t size) {
-    if (access.kind == OP_FREE && size > MOST_FREED_BYTES) size = MOST_FREED_BYTES;
+    if (access.kind == OP_FREE && size > MOST_FREED_BYTES) {
+        const char *rest = (const char *)access.address + MOST_FREED_BYTES;
+        const struct access *other =
+            free_used_words(&access, span_of(rest, size - MOST_FREED_BYTES));
+        if (other) return other;
+        size = MOST_FREED_BYTES;
+    }
     struct span span = span_of(access.address, size);
     for (uintptr_t at = span.start; at < span.end && !shadow_problem; at = (at | 7) + 1) {
         unsigned first = at % 8, end = span.end - at < 8 - first ? (unsigned)(span.end % 8) : 8;

@@ -38,6 +38,9 @@ struct access {
     const void *address;
 };
 
+/* Whether a plain write, or with `or_atomic` any write, has touched one of these bytes. */
+bool shadow_is_written(const void *address, size_t size, bool or_atomic);
+
 /* Notes an access. If it races with an earlier one, or the memory was freed, this returns that
  * access. A plain write ends the history of the atomic locations under it. */
 const struct access *shadow_access(struct access access, size_t size);
