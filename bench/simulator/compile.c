@@ -5,6 +5,7 @@
  * program any race is a fault, so the optimiser must not delete, merge or move an access first. */
 #include "simulator/compile.h"
 
+#include "simulator/assembly/copies.h"
 #include "simulator/assembly/llvm.h"
 #include "system/files.h"
 
@@ -41,10 +42,11 @@ static const char FOR_GCC[] =
 /* gcc instruments after its optimiser, so the passes that touch accesses are turned off. At -O0
  * dead values would stay on the stack, and make one state of a thread look like many. */
 static const char GCC_KEEPS_ACCESSES[] =
-    "-O1 -finline-functions -finline-small-functions -fno-tree-dce -fno-tree-dse -fno-tree-fre "
-    "-fno-tree-pre -fno-tree-forwprop -fno-tree-dominator-opts -fno-tree-sink -fno-tree-sra "
-    "-fno-tree-loop-optimize -fno-tree-phiprop -fno-ssa-phiopt -fno-ipa-pure-const -fno-ipa-modref "
-    "-fno-ipa-reference -fno-ipa-reference-addressable -fno-tree-loop-im -fno-tree-cselim";
+    "-O1 -finline-functions -finline-small-functions -fgcse "
+    "-fno-tree-ccp -fno-tree-copy-prop -fno-tree-cselim -fno-tree-dce -fno-tree-dominator-opts "
+    "-fno-tree-dse -fno-tree-forwprop -fno-tree-fre -fno-tree-loop-im -fno-tree-loop-optimize "
+    "-fno-tree-phiprop -fno-tree-pre -fno-tree-sink -fno-tree-sra -fno-ssa-phiopt "
+    "-fno-ipa-modref -fno-ipa-pure-const -fno-ipa-reference -fno-ipa-reference-addressable";
 
 /* clang cannot assemble its own DWARF 5 when it knows the source under two names, as for ./a.c. */
 static const char CLANG_TO_IR[] = "-gdwarf-4 -emit-llvm -Xclang -disable-llvm-passes";
@@ -82,9 +84,17 @@ static bool compile_source(const struct compilation *compilation, const char *ow
 static bool compile_with_gcc(const struct compilation *compilation, struct error *error) {
     const char *flags = FOR_GCC;
     if (compilation->use != LIBRARY_AS_TIMED) flags = text("%s %s", flags, GCC_KEEPS_LOOPS);
-    if (compilation->use == LIBRARY_AS_WRITTEN)
-        flags = text("%s %s %s", flags, FOR_PROGRAMS, GCC_KEEPS_ACCESSES);
+    if (compilation->use != LIBRARY_AS_WRITTEN) return compile_source(compilation, flags, error);
+    flags = text("%s %s %s", flags, FOR_PROGRAMS, GCC_KEEPS_ACCESSES);
+#ifdef __x86_64__
+    /* A structure is then copied by memcpy, or through registers that the simulator preserves. */
+    flags = text("%s -mstringop-strategy=libcall -mprefer-vector-width=128", flags);
+    if (!compile_source(compilation, flags, error)) return false;
+    const char *assembly = announce_copies_at_calls(file_text_or_empty(compilation->path));
+    return file_write(compilation->path, assembly, strlen(assembly), error);
+#else
     return compile_source(compilation, flags, error);
+#endif
 }
 
 /* The IR records what the user's flags asked for, apart from the level of optimisation. */

@@ -23,6 +23,7 @@ no_race_is_hidden() {
         grep -Eo '[a-z_]+[,}]' | tr ',}\n' '   ' && echo)
     ((${#accesses[@]} >= $#))
     for access in "${accesses[@]}"; do
+        [[ $access != *_argument && $access != returned_* || $(uname -m) == x86_64 ]] || continue
         program 1 hidden-races.c "-DACCESS=$access -O3 -fno-sanitize=thread"
         says 'data race on (data|never_read)'
     done
@@ -40,7 +41,7 @@ only_weak_swaps_fail() {
 
 @test "the default compiler hides no racing access" {
     only_unsanitized
-    no_race_is_hidden unused_value builtin_copy opted_out
+    no_race_is_hidden unused_value builtin_copy opted_out small_argument
 }
 
 @test "clang hides no racing access" {

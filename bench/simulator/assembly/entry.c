@@ -47,6 +47,12 @@ __attribute__((used)) void assembly_serve(void *address, struct saved *saved) {
     case ASSEMBLY_STORE: access_memory(OP_STORE, address, size); break;
     case ASSEMBLY_ATOMIC_UPDATE: access_memory(OP_UPDATE, address, size); break;
     case ASSEMBLY_UNLOCKED_UPDATE: update_in_two_steps(address, size); break;
+    case ASSEMBLY_PLAIN_READ:
+        if (!fiber_stack_holds(running->number, address)) plain_read(address, size);
+        break;
+    case ASSEMBLY_PLAIN_WRITE:
+        if (!fiber_stack_holds(running->number, address)) plain_write(address, size);
+        break;
     case ASSEMBLY_PAUSE: spin_hint(); break;
     case ASSEMBLY_CYCLES: read_cycles(saved); break;
     case ASSEMBLY_SYSTEM_CALL: call_kernel(saved); break;

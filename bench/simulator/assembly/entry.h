@@ -7,6 +7,8 @@ enum assembly_request {
     ASSEMBLY_STORE,
     ASSEMBLY_ATOMIC_UPDATE,
     ASSEMBLY_UNLOCKED_UPDATE,
+    ASSEMBLY_PLAIN_READ, /* These two pass over the thread's own stack, as the compiler may have. */
+    ASSEMBLY_PLAIN_WRITE,
     ASSEMBLY_PAUSE,
     ASSEMBLY_CYCLES,
     ASSEMBLY_SYSTEM_CALL

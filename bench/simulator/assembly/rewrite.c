@@ -3,9 +3,7 @@
 
 #include "contenders/instrument.h"
 #include "simulator/assembly/delays.h"
-#include "simulator/assembly/entry.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* The 128 bytes below the stack pointer may be in use, so a call steps over them first. */
@@ -16,14 +14,6 @@ struct rewriter {
     bool has_unknown_order;
     int other_sections; /* How deep inline assembly is inside sections other than its code's. */
 };
-
-/* The patterns are separated by spaces. */
-static bool matches_any(const char *name, const char *patterns) {
-    char pattern[32];
-    for (int used = 0; sscanf(patterns, "%31s%n", pattern, &used) == 1; patterns += used)
-        if (fnmatch(pattern, name, 0) == 0) return true;
-    return false;
-}
 
 static bool is_any(const struct statement *instruction, const char *const *bases) {
     for (; *bases; bases++)
@@ -43,53 +33,11 @@ static void write_call(FILE *out, enum assembly_request request) {
             RED_ZONE, request, RED_ZONE + 8);
 }
 
-static void write_access(FILE *out, enum assembly_request request, const char *address, int size) {
+void write_access(FILE *out, enum assembly_request request, const char *address, int size) {
     fprintf(out, "lea -%d(%%rsp), %%rsp; push %%rdi; lea %s, %%rdi\n", RED_ZONE, address);
     if (strstr(address, "(%rsp")) fprintf(out, "lea %d(%%rdi), %%rdi\n", RED_ZONE + 8);
     fprintf(out, "pushq $%d; call lockbench_assembly\n", (int)request + 256 * size);
     fprintf(out, "lea 8(%%rsp), %%rsp; pop %%rdi; lea %d(%%rsp), %%rsp\n", RED_ZONE);
-}
-
-static const char *memory_operand(const struct statement *instruction) {
-    for (size_t i = 0; i < instruction->operands.count; i++) {
-        const char *operand = instruction->operands.at[i];
-        if (strchr(operand, ':') || !strchr("%$", *operand)) return operand;
-    }
-    return NULL;
-}
-
-static int size_of_suffix(char suffix) {
-    const char *suffixes = "bwlq", *found = suffix ? strchr(suffixes, suffix) : NULL;
-    return found ? 1 << (found - suffixes) : 0;
-}
-
-static int size_of_register(const char *name) {
-    if (matches_any(name, "%[a-d][lh] %[sd]il %[sb]pl %r*[0-9]b")) return 1;
-    if (matches_any(name, "%[a-d]x %[sd]i %[sb]p %r*[0-9]w")) return 2;
-    if (matches_any(name, "%e?? %r*[0-9]d")) return 4;
-    return matches_any(name, "%r? %r??") ? 8 : 0;
-}
-
-/* Zero when it is not known. */
-static int size_of_access(const struct statement *instruction) {
-    static const char *const bases[] = {
-        "mov", "cmp", "test", "add", "sub", "adc", "sbb", "and",  "or",   "xor",     "inc",
-        "dec", "neg", "not",  "bt",  "bts", "btr", "btc", "xchg", "xadd", "cmpxchg", NULL};
-    const char *name = instruction->name;
-    if (matches_any(name, "cmpxchg8b")) return 8;
-    if (matches_any(name, "cmpxchg16b")) return 16;
-    if (matches_any(name, "mov[zs][bwl][wlq] mov[zs][bw]")) return size_of_suffix(name[4]);
-    if (matches_any(name, "set*")) return 1;
-    /* A bit number in a register can reach past the operand. */
-    if (matches_any(name, "bt*") && *instruction->operands.at[0] != '$') return 0;
-    for (const char *const *base = bases; *base; base++) {
-        if (!statement_is(instruction, *base)) continue;
-        int size = size_of_suffix(name[strlen(*base)]);
-        for (size_t i = 0; !size && i < instruction->operands.count; i++)
-            size = size_of_register(instruction->operands.at[i]);
-        return size;
-    }
-    return 0;
 }
 
 static enum assembly_request kind_of_access(const struct statement *instruction,
@@ -115,10 +63,10 @@ static bool is_beyond_sight(const struct statement *instruction) {
 
 static bool rewrite_inline_access(struct rewriter *rewriter, const struct statement *instruction,
                                   struct error *error) {
-    const char *address = memory_operand(instruction);
+    const char *address = statement_memory_operand(instruction);
     if (!address || matches_any(instruction->name, "j* loop* call* lea* nop* prefetch* cl[fdw]*"))
         return true;
-    int size = size_of_access(instruction);
+    int size = statement_access_size(instruction);
     if (size == 0 || strchr(address, ':')) return refuse(instruction, error);
     write_access(rewriter->out, kind_of_access(instruction, address), address, size);
     rewriter->has_unknown_order = true;
@@ -145,8 +93,9 @@ static bool rewrite_instruction(struct rewriter *rewriter, const struct statemen
     if (matches_any(name, "[lsm]fence cpuid serialize")) rewriter->has_unknown_order = true;
     if (instruction->is_inline && !rewrite_inline_access(rewriter, instruction, error))
         return false;
-    if (!instruction->is_inline && (instruction->is_locked || (statement_is(instruction, "xchg") &&
-                                                               memory_operand(instruction))))
+    if (!instruction->is_inline &&
+        (instruction->is_locked ||
+         (statement_is(instruction, "xchg") && statement_memory_operand(instruction))))
         return fail_as(error, ERROR_UNSUPPORTED,
                        "it has an atomic operation that the compiler did not instrument: %s",
                        instruction->text);

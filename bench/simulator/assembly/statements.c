@@ -1,6 +1,7 @@
 /* Reads labels, directives, prefixes, mnemonics and operands. */
 #include "simulator/assembly/statements.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 struct reader {
@@ -106,4 +107,52 @@ bool statement_is(const struct statement *statement, const char *base) {
 bool statement_is_spin_hint(const struct statement *statement) {
     return statement_is(statement, "pause") ||
            (statement->is_repeated && statement_is(statement, "nop"));
+}
+
+bool matches_any(const char *name, const char *patterns) {
+    char pattern[32];
+    for (int used = 0; sscanf(patterns, "%31s%n", pattern, &used) == 1; patterns += used)
+        if (fnmatch(pattern, name, 0) == 0) return true;
+    return false;
+}
+
+const char *statement_memory_operand(const struct statement *instruction) {
+    for (size_t i = 0; i < instruction->operands.count; i++) {
+        const char *operand = instruction->operands.at[i];
+        if (strchr(operand, ':') || !strchr("%$", *operand)) return operand;
+    }
+    return NULL;
+}
+
+static int size_of_suffix(char suffix) {
+    const char *suffixes = "bwlq", *found = suffix ? strchr(suffixes, suffix) : NULL;
+    return found ? 1 << (found - suffixes) : 0;
+}
+
+static int size_of_register(const char *name) {
+    if (matches_any(name, "%[a-d][lh] %[sd]il %[sb]pl %r*[0-9]b")) return 1;
+    if (matches_any(name, "%[a-d]x %[sd]i %[sb]p %r*[0-9]w")) return 2;
+    if (matches_any(name, "%e?? %r*[0-9]d")) return 4;
+    return matches_any(name, "%r? %r??") ? 8 : 0;
+}
+
+int statement_access_size(const struct statement *instruction) {
+    static const char *const bases[] = {
+        "mov", "cmp", "test", "add", "sub", "adc", "sbb", "and",  "or",   "xor",     "inc",
+        "dec", "neg", "not",  "bt",  "bts", "btr", "btc", "xchg", "xadd", "cmpxchg", NULL};
+    const char *name = instruction->name;
+    if (matches_any(name, "cmpxchg8b")) return 8;
+    if (matches_any(name, "cmpxchg16b")) return 16;
+    if (matches_any(name, "mov[zs][bwl][wlq] mov[zs][bw]")) return size_of_suffix(name[4]);
+    if (matches_any(name, "set*")) return 1;
+    /* A bit number in a register can reach past the operand. */
+    if (matches_any(name, "bt*") && *instruction->operands.at[0] != '$') return 0;
+    for (const char *const *base = bases; *base; base++) {
+        if (!statement_is(instruction, *base)) continue;
+        int size = size_of_suffix(name[strlen(*base)]);
+        for (size_t i = 0; !size && i < instruction->operands.count; i++)
+            size = size_of_register(instruction->operands.at[i]);
+        return size;
+    }
+    return 0;
 }

@@ -28,3 +28,9 @@ struct words operands_of(char *rest, const char *opening, const char *closing);
 /* Whether the mnemonic is `base`, with or without a suffix for the size. */
 bool statement_is(const struct statement *statement, const char *base);
 bool statement_is_spin_hint(const struct statement *statement);
+/* The operand of an instruction that lies in memory, or NULL, and its size, or zero if unknown. */
+const char *statement_memory_operand(const struct statement *instruction);
+int statement_access_size(const struct statement *instruction);
+
+/* The patterns are a shell's, separated by spaces. */
+bool matches_any(const char *name, const char *patterns);
