@@ -94,14 +94,8 @@ static bool link_library(struct build *build, struct words arguments, struct err
 
 static bool check_outside_symbols(const struct library *library, struct error *error) {
     struct file_content file;
-    struct words unseen = {0};
-    if (!file_read(library->path, &file, error)) return false;
-    struct words symbols = outside_symbols_of(file.bytes);
-    for (size_t i = 0; i < symbols.count; i++)
-        if (!is_harmless_symbol(symbols.at[i])) words_add(&unseen, symbols.at[i]);
-    if (unseen.count == 0) return true;
-    return fail_as(error, ERROR_UNSUPPORTED, "it calls %s, whose code is out of sight",
-                   words_in_prose(unseen, 3));
+    return file_read(library->path, &file, error) &&
+           stubs_check_imports(outside_symbols_of(file.bytes), error);
 }
 
 static bool build_library(struct build build, const char *source, struct error *error) {

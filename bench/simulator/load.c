@@ -2,7 +2,7 @@
 #include "simulator/library.h"
 
 #include "contenders/descriptor.h"
-#include "simulator/calls/calls.h"
+#include "simulator/calls/models.h"
 #include "system/memory.h"
 
 #include <dlfcn.h>
@@ -18,10 +18,26 @@ static struct {
         char *address, *copy;
         size_t size;
     } writable[MOST_WRITABLE_SEGMENTS];
-    size_t writable_count, thread_local_bytes;
+    size_t writable_count, thread_local_bytes, thread_local_module;
     uintptr_t wait_table, wait_table_bytes;
     int (*main)(int, char **, char **);
+    struct functions {
+        void (**at)(int, char **, char **);
+        size_t count;
+    } constructors, destructors;
+    bool has_deferred_constructors;
 } loaded;
+
+static void note_dynamic_section(const ElfW(Dyn) * entry) {
+    for (; entry->d_tag != DT_NULL; entry++) {
+        void *address = (void *)(loaded.bias + entry->d_un.d_ptr); // NOLINT(*-no-int-to-ptr)
+        size_t count = entry->d_un.d_val / sizeof(void *);
+        if (entry->d_tag == DT_INIT_ARRAY) loaded.constructors.at = address;
+        if (entry->d_tag == DT_INIT_ARRAYSZ) loaded.constructors.count = count;
+        if (entry->d_tag == DT_FINI_ARRAY) loaded.destructors.at = address;
+        if (entry->d_tag == DT_FINI_ARRAYSZ) loaded.destructors.count = count;
+    }
+}
 
 static void note_segment(const ElfW(Phdr) * header) {
     uintptr_t start = loaded.bias + header->p_vaddr;
@@ -31,6 +47,7 @@ static void note_segment(const ElfW(Phdr) * header) {
         if (header->p_memsz <= THREAD_LOCAL_BYTES)
             fibers_set_thread_locals(address, header->p_filesz, header->p_memsz);
     }
+    if (header->p_type == PT_DYNAMIC) note_dynamic_section((void *)address);
     if (header->p_type != PT_LOAD) return;
     if (!loaded.start) loaded.start = start;
     loaded.end = start + header->p_memsz;
@@ -42,17 +59,56 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *unused)
     if (strcmp(library->dlpi_name, loaded.path) != 0) return 0;
     loaded.is_mapped = true;
     loaded.bias = library->dlpi_addr;
+    loaded.thread_local_module = library->dlpi_tls_modid;
     for (size_t i = 0; i < library->dlpi_phnum; i++) note_segment(&library->dlpi_phdr[i]);
     return 1;
 }
 
-/* The argument is a module's number and an offset. A constructor may come here during loading. */
-static void *thread_local_address(const size_t *module_and_offset) {
+void *__tls_get_addr(const size_t *module_and_offset);
+
+/* A lock's constructor may come here during loading. The only variables of another module that the
+ * table lets a library use are the two of std::call_once. */
+void *thread_local_address(const size_t *module_and_offset) {
     if (!loaded.is_mapped) dl_iterate_phdr(note_library, NULL);
-    return running->thread_locals + module_and_offset[1];
+    if (module_and_offset[0] == loaded.thread_local_module)
+        return running->thread_locals + module_and_offset[1];
+    static const void *real_once_call;
+    if (!real_once_call) real_once_call = dlsym(RTLD_DEFAULT, "_ZSt11__once_call");
+    if (__tls_get_addr(module_and_offset) == real_once_call) return &running->data->once_call;
+    return &running->data->once_callable;
 }
 
-const struct call loader_calls[] = {CALL("__tls_get_addr", thread_local_address), {0}};
+static void skip_constructor(int count, char **arguments, char **environment) {}
+
+/* This is a program's first constructor. It takes the others out of the list that the dynamic
+ * loader is going through, since they may start threads and must run on a simulated one. */
+void defer_constructors(void) {
+    if (loaded.has_deferred_constructors) return;
+    loaded.has_deferred_constructors = true;
+    dl_iterate_phdr(note_library, NULL);
+    struct functions listed = loaded.constructors;
+    loaded.constructors.at = pool_alloc(listed.count, sizeof *listed.at);
+    for (size_t i = 0; i < listed.count; i++) {
+        loaded.constructors.at[i] = listed.at[i];
+        listed.at[i] = skip_constructor;
+    }
+}
+
+void run_program_destructors(void) {
+    for (size_t i = loaded.destructors.count; i-- > 0;) loaded.destructors.at[i](0, NULL, NULL);
+}
+
+void cpp_init_streams(void *unused) __asm__("_ZNSt8ios_base4InitC1Ev");
+void cpp_set_terminate(void (*handler)(void)) __asm__("_ZSt13set_terminatePFvvE");
+
+static void begin_loading(const struct library *library, bool is_program) {
+    loaded.path = library->path;
+    fibers_reset_outside();
+    process = heap_take(sizeof *process);
+    process->is_program = is_program;
+    cpp_init_streams(&(char){0});
+    cpp_set_terminate(cpp_terminate);
+}
 
 static bool finish_loading(void *handle, struct error *error) {
     if (!loaded.is_mapped) dl_iterate_phdr(note_library, NULL);
@@ -63,7 +119,7 @@ static bool finish_loading(void *handle, struct error *error) {
         segment->copy = memcpy(pool_alloc(segment->size, 1), segment->address, segment->size);
     }
     heap_remember();
-    keys_remember();
+    streams_remember();
     void *table = dlsym(handle, ATOMIC_WAIT_TABLE), *symbol = NULL;
     Dl_info about;
     if (table && dladdr1(table, &about, &symbol, RTLD_DL_SYMENT) && symbol) {
@@ -75,16 +131,14 @@ static bool finish_loading(void *handle, struct error *error) {
 
 bool library_load_lock(const struct library *library, struct lb_lock *lock, struct error *error) {
     void *handle = NULL;
-    loaded.path = library->path;
-    fibers_reset_outside();
+    begin_loading(library, false);
     if (descriptor_load(library->path, lock, &handle, error)) return finish_loading(handle, error);
     error->kind = ERROR_UNSUPPORTED;
     return false;
 }
 
 bool library_load_program(const struct library *library, struct error *error) {
-    loaded.path = library->path;
-    fibers_reset_outside();
+    begin_loading(library, true);
     void *handle = dlopen(library->path, RTLD_NOW | RTLD_LOCAL);
     if (!handle) return fail_as(error, ERROR_UNSUPPORTED, "it cannot be loaded: %s", dlerror());
     *(void **)&loaded.main = dlsym(handle, "main");
@@ -94,15 +148,18 @@ bool library_load_program(const struct library *library, struct error *error) {
 
 void library_run_main(unsigned thread) {
     char name[] = "program", *arguments[] = {name, NULL};
+    for (size_t i = 0; i < loaded.constructors.count; i++)
+        loaded.constructors.at[i](1, arguments, arguments + 1);
     int code = loaded.main(1, arguments, arguments + 1);
-    fiber_perform(&(struct operation){.kind = OP_EXIT, .operand = (uint8_t)code});
+    running_caller = 1; /* No code of the library asks for this exit, so its steps have no pc. */
+    model_exit(code);
 }
 
 void library_reset(void) {
     for (size_t i = 0; i < loaded.writable_count; i++)
         memcpy(loaded.writable[i].address, loaded.writable[i].copy, loaded.writable[i].size);
     heap_reset();
-    keys_reset();
+    streams_reset();
     fibers_reset_outside();
 }
 

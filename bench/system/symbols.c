@@ -9,7 +9,7 @@
 /* This is the C++ runtime's demangler, whose header is for C++ only. */
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
-static const char *demangled(const char *name) {
+const char *symbols_demangled(const char *name) {
     if (!name) return NULL;
     char *plain = strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
     const char *kept = text("%s", plain ? plain : name);
@@ -52,7 +52,7 @@ const char *symbols_name(const struct symbols *symbols, uint64_t address, uint64
     GElf_Sym symbol;
     const char *name =
         dwfl_module_addrinfo(symbols->module, address, offset, &symbol, NULL, NULL, NULL);
-    return name && *offset < symbol.st_size ? demangled(name) : NULL;
+    return name && *offset < symbol.st_size ? symbols_demangled(name) : NULL;
 }
 
 /* clang writes no table of address ranges, so the units are searched one by one. */
@@ -67,7 +67,7 @@ static const char *function_name(Dwarf_Die *function) {
     Dwarf_Attribute attribute;
     const char *name =
         dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
-    return demangled(name ? name : dwarf_diename(function));
+    return symbols_demangled(name ? name : dwarf_diename(function));
 }
 
 static struct source_place line_at(Dwarf_Die *unit, Dwarf_Addr address) {

@@ -30,3 +30,5 @@ struct source_places symbols_places(const struct symbols *symbols, uint64_t addr
 /* Returns the function or variable that holds the address, or NULL. `offset` receives how far into
  * it the address is. */
 const char *symbols_name(const struct symbols *symbols, uint64_t address, uint64_t *offset);
+/* Returns a symbol of C++ as it is written in source, and any other name, or NULL, as it is. */
+const char *symbols_demangled(const char *name);

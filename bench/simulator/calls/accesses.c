@@ -1,5 +1,5 @@
 /* The hooks that the compiler's thread instrumentation calls for every access and fence. */
-#include "simulator/calls/calls.h"
+#include "simulator/calls/models.h"
 
 /* The compiler may add flags for lock elision above these bits. */
 static uint8_t order_of(int order) {
@@ -123,23 +123,6 @@ static void fence(int order) {
 
 static void nothing(void) {}
 
-static void *set_bytes(void *to, int byte, size_t size) {
-    if (size) plain_write(to, size);
-    return memset(to, byte, size);
-}
-
-static void *copy_bytes(void *to, const void *from, size_t size) {
-    if (size) plain_read(from, size);
-    if (size) plain_write(to, size);
-    return memmove(to, from, size);
-}
-
-static int compare_bytes(const void *first, const void *second, size_t size) {
-    if (size) plain_read(first, size);
-    if (size) plain_read(second, size);
-    return memcmp(first, second, size);
-}
-
 // clang-format off
 #define ATOMIC_CALL(bits, name) CALL("__tsan_atomic" #bits "_" #name, name##bits)
 #define ATOMIC_CALLS(bits)                                                                         \
@@ -165,9 +148,7 @@ const struct call access_calls[] = {
     CALL("__tsan_atomic_thread_fence", fence), CALL("__tsan_atomic_signal_fence", nothing),
     CALL("__tsan_init", nothing), CALL("__tsan_func_entry", nothing),
     CALL("__tsan_func_exit", nothing), CALL("lockbench_full_fence", mark_full_fence),
-    CALL("memset", set_bytes), CALL("__tsan_memset", set_bytes),
-    CALL("memcpy", copy_bytes), CALL("__tsan_memcpy", copy_bytes),
-    CALL("memmove", copy_bytes), CALL("__tsan_memmove", copy_bytes),
-    CALL("memcmp", compare_bytes), CALL("bcmp", compare_bytes),
+    CALL("__tsan_memset", model_memset), CALL("__tsan_memcpy", model_memmove),
+    CALL("__tsan_memmove", model_memmove),
     {0}};
 // clang-format on

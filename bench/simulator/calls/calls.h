@@ -1,52 +1,86 @@
-/* The functions that a loaded library calls in place of ThreadSanitizer's runtime, of lockbench's
- * waiting functions, and of the C and C++ libraries. */
+/* What a loaded library calls in place of ThreadSanitizer's runtime, of lockbench's waiting
+ * functions, and of the C and C++ libraries. This is what the files of this folder share. */
 #pragma once
 #include "simulator/running.h"
 
 #include <time.h>
 
+/* A hook of the compiler's instrumentation. The libraries' functions are in table.def. */
 struct call {
-    const char *name; /* The symbol that the library calls. */
+    const char *name;
     void (*function)(void);
-    const char *stand_in; /* What users are told is modelled instead of run, or NULL. */
 };
 
 #define CALL(name, function)                                                                       \
-    { name, (void (*)(void))(function), NULL }
-#define STAND_IN(family, name, function)                                                           \
-    { name, (void (*)(void))(function), family }
+    { name, (void (*)(void))(function) }
 
-/* Each ends with a zero entry. Only a whole program may use program_calls. */
-extern const struct call access_calls[], waiting_calls[], heap_calls[], process_calls[],
-    mutex_calls[], synchronizer_calls[], thread_calls[], loader_calls[], program_calls[];
+/* It ends with a zero entry. */
+extern const struct call access_calls[];
 
-/* Whether a library may call this function of the real C or C++ library, or use this variable. */
-bool is_harmless_symbol(const char *name);
+enum { ATOMIC_WAIT_PROXIES = 16 };
 
-/* What these files share. */
+/* What the libraries keep for the whole process. It lies on the simulated heap, so that it is reset
+ * with it and has the same address in every run. */
+extern struct process_data {
+    bool is_program; /* A lock is only a guest in some process, of which nothing is known. */
+    struct exit_call *exit_calls;
+    unsigned started_threads, ended_threads;
+    bool main_has_left; /* It has called pthread_exit. */
+    unsigned key_count;
+    struct key {
+        void (*destructor)(void *);
+        bool is_deleted;
+    } keys[MAX_KEYS];
+    struct generators *generators; /* Those of rand and drand48, once they are used. */
+    uint32_t atomic_wait_proxies[ATOMIC_WAIT_PROXIES];
+} * process;
 
 void plain_read(const void *address, size_t size);
 void plain_write(void *address, size_t size);
+/* These two do nothing for a size of zero. */
+void library_reads(const void *address, size_t size);
+void library_writes(void *address, size_t size);
+/* Reads the string with its terminator, but at most `most` bytes, and returns its length. */
+size_t library_reads_string(const char *string, size_t most);
+/* Reads a std::string and its characters, and returns those. */
+const char *library_reads_cpp_string(const void *string);
+
+/* Stores a result where the caller asked for it. */
+#define STORE_RESULT(pointer, value) (plain_write(pointer, sizeof *(pointer)), *(pointer) = (value))
+
+/* Sets the thread's errno and returns -1. */
+int fail_with_errno(int number);
+/* Turns zero or an error's number into what the function of <threads.h> returns. */
+int c11_result(int problem);
+
 void spin_hint(void);
+/* Returns the monotonic time. Every deadline of an operation is such a time. */
 uint64_t read_clock(void);
-/* NULL gives NEVER. */
-uint64_t nanoseconds_of(const struct timespec *time);
-enum wait_result futex_wait(void *word, uint32_t expected, uint64_t deadline_ns, uint32_t mask);
-uint64_t futex_wake(void *word, uint32_t count, uint32_t mask);
+/* Reads the time, and says whether its nanoseconds are in range. NULL counts as valid. */
+bool read_time_argument(const struct timespec *time);
+/* Whether pthreads can wait for a time of this clock. */
+bool is_waiting_clock(clockid_t clock);
+/* For both, NULL gives NEVER. */
+uint64_t deadline_at(clockid_t clock, const struct timespec *time);
+uint64_t deadline_after(const struct timespec *duration);
+
 /* Takes the kernel's six arguments, and returns as the kernel does: an error as minus its number.
  */
 long system_call(long number, const long *arguments);
-/* Sets the thread's errno and returns -1. */
-int fail_with_errno(int number);
 
-/* Runs the destructors of the thread's keys and thread-local objects. */
-void run_thread_destructors(void);
+/* The data of the thread with this handle. A handle that no thread has is a failure. */
+struct thread_data *thread_with_handle(unsigned long handle);
+void run_key_destructors(void);
+void run_thread_local_destructors(void);
 
-/* The first remembers the state just after loading, and the second returns to it. */
+/* Returns zeroed memory for the libraries' own records, of which the driver is not told. */
+void *heap_take(size_t size);
+
+/* The first of each pair remembers the state just after loading, and the second returns to it. */
 void heap_remember(void);
 void heap_reset(void);
-void keys_remember(void);
-void keys_reset(void);
+void streams_remember(void);
+void streams_reset(void);
 
-/* The variable in which libstdc++ counts the threads inside std::atomic's wait. */
+/* The variable in which libstdc++ counts the threads inside std::atomic's wait, up to gcc 15. */
 #define ATOMIC_WAIT_TABLE "_ZZNSt8__detail18__waiter_pool_base6_S_forEPKvE3__w"

@@ -1,16 +1,16 @@
 /* malloc and its relatives. Each thread allocates from an arena of its own, so an address does not
  * depend on how the threads were interleaved. */
-#include "simulator/calls/calls.h"
+#include "simulator/calls/models.h"
+#include "simulator/library.h"
 #include "system/memory.h"
 
-#include <errno.h>
-
-enum { ARENA_BYTES = 128 << 20, LEAST_ALIGNMENT = 16 };
+enum { ARENA_BYTES = 128 << 20, LEAST_ALIGNMENT = 16, ADDRESS_BITS = 48 };
 static const uintptr_t ARENAS_ADDRESS = 0x210000000000;
 
 /* It lies just before each block. */
 struct header {
-    size_t size;
+    uint32_t size;
+    enum { BLOCK_IN_USE = 0x5ab10c01, BLOCK_FREED } state;
     struct header *next_free;
 };
 
@@ -31,13 +31,14 @@ static void *reuse(struct arena *arena, size_t alignment, size_t size) {
         struct header *header = *link;
         if (header->size != size || (uintptr_t)(header + 1) % alignment) continue;
         *link = header->next_free;
+        header->state = BLOCK_IN_USE;
         return memset(header + 1, 0, size);
     }
     return NULL;
 }
 
 /* The memory is always zeroed. */
-static void *allocate_aligned(size_t alignment, size_t size) {
+static void *take_aligned(size_t alignment, size_t size) {
     unsigned number = running->number;
     struct arena *arena = &arenas[number];
     if (!arena->start)
@@ -49,30 +50,69 @@ static void *allocate_aligned(size_t alignment, size_t size) {
     if (block) return block;
     size_t offset = (arena->used + sizeof(struct header) + alignment - 1) / alignment * alignment;
     if (offset > ARENA_BYTES || size > ARENA_BYTES - offset)
-        fiber_fail(OP_UNSUPPORTED, "one of its threads allocates over 128 MiB");
+        fiber_fail(OP_UNSUPPORTED,
+                   "one of its threads allocates more than the simulator's 128 MiB");
     arena->used = offset + size;
     block = arena->start + offset;
-    ((struct header *)block)[-1].size = size;
+    ((struct header *)block)[-1] = (struct header){(uint32_t)size, BLOCK_IN_USE};
     return block;
 }
 
-static void *allocate(size_t size) {
-    return allocate_aligned(LEAST_ALIGNMENT, size);
+void *heap_take(size_t size) {
+    return take_aligned(LEAST_ALIGNMENT, size);
 }
 
-static void *allocate_array(size_t count, size_t size) {
-    return size && count > SIZE_MAX / size ? NULL : allocate(count * size);
+/* A size that no address space could hold fails as it really does. */
+static void *allocate(size_t alignment, size_t size, bool is_zeroed) {
+    if (size >> ADDRESS_BITS) {
+        fail_with_errno(ENOMEM);
+        return NULL;
+    }
+    void *block = take_aligned(alignment, size);
+    PERFORM(.kind = OP_ALLOCATE, .origin = ORIGIN_PLAIN, .address = block, .size = (uint32_t)size,
+            .is_zeroed = is_zeroed);
+    return block;
 }
 
-static void *new_aligned(size_t size, size_t alignment) {
-    return allocate_aligned(alignment, size);
+static bool is_power_of_two(size_t number) {
+    return number && !(number & (number - 1));
 }
 
-static int allocate_into(void **block, size_t alignment, size_t size) {
-    if (alignment < sizeof(void *) || alignment & (alignment - 1)) return EINVAL;
-    plain_write(block, sizeof *block);
-    *block = allocate_aligned(alignment, size);
-    return 0;
+void *model_malloc(size_t size) {
+    return allocate(LEAST_ALIGNMENT, size, false);
+}
+
+void *model_calloc(size_t count, size_t size) {
+    return allocate(LEAST_ALIGNMENT, size && count > SIZE_MAX / size ? SIZE_MAX : count * size,
+                    true);
+}
+
+/* Releases of glibc differ in what they make of any other alignment. */
+void *model_aligned_alloc(size_t alignment, size_t size) {
+    if (!is_power_of_two(alignment))
+        fiber_fail(OP_UNSUPPORTED, "it asks for an alignment that is not a power of two");
+    return allocate(alignment, size, false);
+}
+
+int model_posix_memalign(void **result, size_t alignment, size_t size) {
+    if (alignment < sizeof(void *) || !is_power_of_two(alignment)) return EINVAL;
+    void *block = allocate(alignment, size, false);
+    if (block) STORE_RESULT(result, block);
+    return block ? 0 : ENOMEM;
+}
+
+void *cpp_try_new_aligned(size_t size, size_t alignment) {
+    return allocate(alignment, size, false);
+}
+
+void *cpp_new_aligned(size_t size, size_t alignment) {
+    void *block = allocate(alignment, size, false);
+    if (!block) cpp_throw_bad_alloc();
+    return block;
+}
+
+void *cpp_new(size_t size) {
+    return cpp_new_aligned(size, LEAST_ALIGNMENT);
 }
 
 static bool arena_holds(const struct arena *arena, const void *block) {
@@ -87,14 +127,23 @@ bool heap_owning(const void *address, unsigned *thread, size_t *offset) {
     return arena_holds(&arenas[*thread], address);
 }
 
-/* The real C++ library may hand over memory from the real heap, which is then never freed. */
-static void release(void *block) {
+static struct header *header_of(void *block) {
     unsigned owner = 0;
     size_t offset = 0;
-    if (!block || !heap_owning(block, &owner, &offset)) return;
-    struct header *header = (struct header *)block - 1;
-    PERFORM(.kind = OP_FREE, .origin = ORIGIN_PLAIN, .address = block,
-            .size = (uint32_t)header->size);
+    if (heap_owning(block, &owner, &offset) && offset > 0 && offset % LEAST_ALIGNMENT == 0) {
+        struct header *header = (struct header *)block - 1;
+        if (header->state == BLOCK_IN_USE || header->state == BLOCK_FREED) return header;
+    }
+    fiber_fail(OP_FAIL, "it frees an address that no allocation returned");
+}
+
+/* A driver that tracks memory notices a second freeing first, and can say where both were. */
+void model_free(void *block) {
+    if (!block) return;
+    struct header *header = header_of(block);
+    PERFORM(.kind = OP_FREE, .origin = ORIGIN_PLAIN, .address = block, .size = header->size);
+    if (header->state == BLOCK_FREED) fiber_fail(OP_FAIL, "it frees a block twice");
+    header->state = BLOCK_FREED;
     struct arena *arena = &arenas[running->number];
     if (!fiber_world.reuses_memory) return;
     if (running->number < MAX_FIBERS && running->number >= fiber_arena_count)
@@ -103,12 +152,22 @@ static void release(void *block) {
     arena->freed = header;
 }
 
-static void *reallocate(void *old, size_t size) {
-    void *block = allocate(size);
-    if (!old) return block;
-    size_t old_size = ((struct header *)old)[-1].size;
-    memcpy(block, old, old_size < size ? old_size : size);
-    release(old);
+/* The message of an error category is a std::string on the real heap, which is then never freed. */
+void cpp_delete(void *block) {
+    unsigned thread = 0;
+    size_t offset = 0;
+    uint64_t in_file = 0;
+    if (fiber_region_of(block, &thread, &offset) ||
+        library_file_address((uintptr_t)block, &in_file))
+        model_free(block);
+}
+
+void *model_realloc(void *old, size_t size) {
+    if (!old) return model_malloc(size);
+    size_t old_size = header_of(old)->size;
+    void *block = size ? model_malloc(size) : NULL;
+    if (block) model_memmove(block, old, old_size < size ? old_size : size);
+    if (block || size == 0) model_free(old);
     return block;
 }
 
@@ -130,27 +189,3 @@ void heap_reset(void) {
     if (remembered_size) memcpy(arenas[MAX_FIBERS].start, remembered, remembered_size);
     arenas[MAX_FIBERS].used = remembered_size;
 }
-
-/* The mangled names are C++'s operators new, new[], delete and delete[]. */
-const struct call heap_calls[] = {CALL("malloc", allocate),
-                                  CALL("calloc", allocate_array),
-                                  CALL("realloc", reallocate),
-                                  CALL("aligned_alloc", allocate_aligned),
-                                  CALL("memalign", allocate_aligned),
-                                  CALL("posix_memalign", allocate_into),
-                                  CALL("free", release),
-                                  CALL("_Znwm", allocate),
-                                  CALL("_Znam", allocate),
-                                  CALL("_ZnwmRKSt9nothrow_t", allocate),
-                                  CALL("_ZnamRKSt9nothrow_t", allocate),
-                                  CALL("_ZnwmSt11align_val_t", new_aligned),
-                                  CALL("_ZnamSt11align_val_t", new_aligned),
-                                  CALL("_ZdlPv", release),
-                                  CALL("_ZdaPv", release),
-                                  CALL("_ZdlPvm", release),
-                                  CALL("_ZdaPvm", release),
-                                  CALL("_ZdlPvSt11align_val_t", release),
-                                  CALL("_ZdaPvSt11align_val_t", release),
-                                  CALL("_ZdlPvmSt11align_val_t", release),
-                                  CALL("_ZdaPvmSt11align_val_t", release),
-                                  {0}};

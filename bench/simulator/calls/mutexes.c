@@ -1,35 +1,50 @@
-/* Stand-ins for the mutexes and condition variables of pthreads, C11 and C++. They keep POSIX's
- * promises and no others: any waiter may be the one that is woken, also for no reason. */
+/* Stand-ins for the mutexes and spin locks of pthreads and C11. They keep POSIX's promises and no
+ * others: any waiter may be the next to get in. What POSIX leaves undefined is a failure. */
 #include "simulator/calls/words.h"
+#include "system/text.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <threads.h>
+void check_usable(bool is_usable, const char *noun) {
+    if (!is_usable)
+        fiber_fail(OP_FAIL, text("it uses a %s that is destroyed or was never initialised", noun));
+}
 
-enum { FREE, HELD, CONTENDED };
+/* The word of a lock is its value when free, plus one of these. Zeros are a free mutex, but no
+ * spin lock: on x86-64, glibc takes them for a held one. */
+enum { HELD = 1, CONTENDED = 2 };
+enum { FREE_MUTEX = 0, FREE_SPIN_LOCK = 4 };
 
-bool word_lock(void *word, uint64_t deadline_ns) {
+static bool lock_word(void *word, uint32_t when_free, uint64_t deadline_ns) {
     if (fiber_world.library_spins && deadline_ns == NEVER) {
         while (PERFORM(.kind = OP_SWAP, .origin = ORIGIN_LIBRARY, .address = word,
-                       .size = sizeof(uint32_t), .expected = FREE, .operand = HELD,
-                       .order = ORDER_ACQUIRE, .retries = true) != FREE)
+                       .size = sizeof(uint32_t), .expected = when_free, .operand = when_free + HELD,
+                       .order = ORDER_ACQUIRE, .retries = true) != when_free)
             continue;
         return true;
     }
-    if (word_swap(word, FREE, HELD)) return true;
+    if (word_swap(word, when_free, when_free + HELD)) return true;
     bool in_time = true;
-    while (word_update(word, UPDATE_EXCHANGE, CONTENDED, ORDER_ACQUIRE) != FREE) {
+    while (word_update(word, UPDATE_EXCHANGE, when_free + CONTENDED, ORDER_ACQUIRE) != when_free) {
         if (!in_time) return false;
-        in_time = word_wait(word, CONTENDED, deadline_ns);
+        in_time = word_wait(word, when_free + CONTENDED, deadline_ns);
     }
     return true;
 }
 
-void word_unlock(void *word) {
-    if (word_update(word, UPDATE_EXCHANGE, FREE, ORDER_RELEASE) == CONTENDED) word_wake(word, 1);
+/* Returns whether it was held. */
+static bool unlock_word(void *word, uint32_t when_free) {
+    uint32_t was = word_update(word, UPDATE_EXCHANGE, when_free, ORDER_RELEASE);
+    if (was == when_free + CONTENDED) word_wake(word, 1);
+    return was != when_free;
 }
 
-/* The members are glibc's, whose static initialisers set the kind. */
+/* The members of a mutex are glibc's, whose static initialisers set the kind. */
+enum { DESTROYED_KIND = -1 };
+
+static int kind_of(const pthread_mutex_t *mutex) {
+    check_usable((unsigned)mutex->__data.__kind <= PTHREAD_MUTEX_ADAPTIVE_NP, "mutex");
+    return mutex->__data.__kind;
+}
+
 static bool is_mine(const pthread_mutex_t *mutex) {
     return mutex->__data.__owner == (int)running->number + 1;
 }
@@ -40,20 +55,31 @@ static int take_ownership(pthread_mutex_t *mutex) {
     return 0;
 }
 
-static int mutex_init_as(pthread_mutex_t *mutex, int kind) {
-    plain_write(mutex, sizeof(pthread_mutex_t));
-    memset(mutex, 0, sizeof(pthread_mutex_t));
+static int set_up(pthread_mutex_t *mutex, int kind) {
+    model_memset(mutex, 0, sizeof(pthread_mutex_t));
     mutex->__data.__kind = kind;
     return 0;
 }
 
-static int mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes) {
-    int kind = PTHREAD_MUTEX_DEFAULT, robustness = PTHREAD_MUTEX_STALLED;
-    if (attributes) pthread_mutexattr_gettype(attributes, &kind);
-    if (attributes) pthread_mutexattr_getrobust(attributes, &robustness);
-    if (robustness != PTHREAD_MUTEX_STALLED && running->number != MAX_FIBERS)
-        fiber_fail(OP_UNSUPPORTED, "it uses a robust mutex");
-    return mutex_init_as(mutex, kind);
+/* All threads are of one process and have one priority, so sharing and inheriting change nothing.
+ */
+int model_pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes) {
+    if (!attributes) return set_up(mutex, PTHREAD_MUTEX_DEFAULT);
+    int kind = 0, robustness = 0, protocol = 0;
+    plain_read(attributes, sizeof *attributes);
+    pthread_mutexattr_gettype(attributes, &kind);
+    pthread_mutexattr_getrobust(attributes, &robustness);
+    pthread_mutexattr_getprotocol(attributes, &protocol);
+    if (robustness != PTHREAD_MUTEX_STALLED) fiber_fail(OP_UNSUPPORTED, "it uses a robust mutex");
+    if (protocol == PTHREAD_PRIO_PROTECT)
+        fiber_fail(OP_UNSUPPORTED, "it uses a mutex with a priority ceiling");
+    return set_up(mutex, kind);
+}
+
+int model_pthread_mutex_destroy(pthread_mutex_t *mutex) {
+    kind_of(mutex);
+    if (mutex->__data.__owner) fiber_fail(OP_FAIL, "it destroys a mutex that is held");
+    return set_up(mutex, DESTROYED_KIND);
 }
 
 static int lock_again(pthread_mutex_t *mutex) {
@@ -61,144 +87,95 @@ static int lock_again(pthread_mutex_t *mutex) {
     return take_ownership(mutex);
 }
 
-static int mutex_lock_until(pthread_mutex_t *mutex, const struct timespec *deadline) {
-    if (is_mine(mutex) && mutex->__data.__kind == PTHREAD_MUTEX_RECURSIVE) return lock_again(mutex);
-    if (is_mine(mutex) && mutex->__data.__kind == PTHREAD_MUTEX_ERRORCHECK) return EDEADLK;
-    if (!word_lock(&mutex->__data.__lock, nanoseconds_of(deadline))) return ETIMEDOUT;
+int model_pthread_mutex_trylock(pthread_mutex_t *mutex) {
+    if (kind_of(mutex) == PTHREAD_MUTEX_RECURSIVE && is_mine(mutex)) return lock_again(mutex);
+    return word_swap(&mutex->__data.__lock, FREE_MUTEX, HELD) ? take_ownership(mutex) : EBUSY;
+}
+
+/* A bad time is only an error if the caller would have to wait. */
+static int lock_until(pthread_mutex_t *mutex, clockid_t clock, const struct timespec *deadline) {
+    int kind = kind_of(mutex);
+    if (kind == PTHREAD_MUTEX_RECURSIVE && is_mine(mutex)) return lock_again(mutex);
+    if (kind == PTHREAD_MUTEX_ERRORCHECK && is_mine(mutex)) return EDEADLK;
+    if (!read_time_argument(deadline)) return model_pthread_mutex_trylock(mutex) ? EINVAL : 0;
+    if (!lock_word(&mutex->__data.__lock, FREE_MUTEX, deadline_at(clock, deadline)))
+        return ETIMEDOUT;
     return take_ownership(mutex);
 }
 
-static int mutex_lock(pthread_mutex_t *mutex) {
-    return mutex_lock_until(mutex, NULL);
+int model_pthread_mutex_lock(pthread_mutex_t *mutex) {
+    return lock_until(mutex, CLOCK_MONOTONIC, NULL);
 }
 
-static int mutex_lock_by_clock(pthread_mutex_t *mutex, clockid_t clock,
-                               const struct timespec *deadline) {
-    return mutex_lock_until(mutex, deadline);
+int model_pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline) {
+    return lock_until(mutex, CLOCK_REALTIME, deadline);
 }
 
-static int mutex_try(pthread_mutex_t *mutex) {
-    if (is_mine(mutex) && mutex->__data.__kind == PTHREAD_MUTEX_RECURSIVE) return lock_again(mutex);
-    return word_swap(&mutex->__data.__lock, FREE, HELD) ? take_ownership(mutex) : EBUSY;
+int model_pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
+                                  const struct timespec *deadline) {
+    return is_waiting_clock(clock) ? lock_until(mutex, clock, deadline) : EINVAL;
 }
 
-static int mutex_unlock(pthread_mutex_t *mutex) {
-    int kind = mutex->__data.__kind;
-    if ((kind == PTHREAD_MUTEX_RECURSIVE || kind == PTHREAD_MUTEX_ERRORCHECK) && !is_mine(mutex))
-        return EPERM;
-    if (mutex->__data.__count > 1) {
-        mutex->__data.__count--;
+int model_pthread_mutex_unlock(pthread_mutex_t *mutex) {
+    int kind = kind_of(mutex);
+    if (!is_mine(mutex)) {
+        if (kind == PTHREAD_MUTEX_RECURSIVE || kind == PTHREAD_MUTEX_ERRORCHECK) return EPERM;
+        fiber_fail(OP_FAIL, "it unlocks a mutex that it does not hold");
+    }
+    if (--mutex->__data.__count > 0) {
         running->hidden_changes++;
         return 0;
     }
-    mutex->__data.__count = 0;
     mutex->__data.__owner = 0;
-    word_unlock(&mutex->__data.__lock);
+    unlock_word(&mutex->__data.__lock, FREE_MUTEX);
     return 0;
 }
 
-/* A condition variable is a count of signals in its first word. */
-static int condition_init(void *condition) {
-    plain_write(condition, sizeof(pthread_cond_t));
-    memset(condition, 0, sizeof(pthread_cond_t));
+int model_mtx_init(mtx_t *mutex, int type) {
+    return set_up((void *)mutex, type & mtx_recursive ? PTHREAD_MUTEX_RECURSIVE : 0);
+}
+
+int model_mtx_trylock(mtx_t *mutex) {
+    return c11_result(model_pthread_mutex_trylock((void *)mutex));
+}
+
+int model_mtx_timedlock(mtx_t *mutex, const struct timespec *deadline) {
+    return c11_result(model_pthread_mutex_timedlock((void *)mutex, deadline));
+}
+
+int model_mtx_unlock(mtx_t *mutex) {
+    return c11_result(model_pthread_mutex_unlock((void *)mutex));
+}
+
+static uint32_t *spin_word(pthread_spinlock_t *lock) {
+    uint32_t *word = (uint32_t *)lock;
+    check_usable(*word - FREE_SPIN_LOCK <= CONTENDED, "spin lock");
+    return word;
+}
+
+int model_pthread_spin_init(pthread_spinlock_t *lock, int is_shared) {
+    STORE_RESULT((uint32_t *)lock, FREE_SPIN_LOCK);
     return 0;
 }
 
-static int condition_wait_until(void *condition, pthread_mutex_t *mutex,
-                                const struct timespec *deadline) {
-    uint32_t signals = word_load(condition, ORDER_RELAXED);
-    int problem = mutex_unlock(mutex);
-    if (problem) return problem;
-    uint64_t result =
-        PERFORM(.kind = OP_WAIT, .origin = ORIGIN_LIBRARY, .address = condition,
-                .size = sizeof signals, .expected = signals,
-                .deadline_ns = nanoseconds_of(deadline), .mask = FUTEX_BITSET_MATCH_ANY);
-    mutex_lock(mutex);
-    return result == WAIT_TIMED_OUT ? ETIMEDOUT : 0;
-}
-
-static int condition_wait(void *condition, pthread_mutex_t *mutex) {
-    return condition_wait_until(condition, mutex, NULL);
-}
-
-static int condition_wait_by_clock(void *condition, pthread_mutex_t *mutex, clockid_t clock,
-                                   const struct timespec *deadline) {
-    return condition_wait_until(condition, mutex, deadline);
-}
-
-static int condition_wake(void *condition, uint32_t count) {
-    word_update(condition, UPDATE_ADD, 1, ORDER_RELAXED);
-    futex_wake(condition, count, FUTEX_BITSET_MATCH_ANY);
+int model_pthread_spin_destroy(pthread_spinlock_t *lock) {
+    uint32_t *word = spin_word(lock);
+    if (*word != FREE_SPIN_LOCK) fiber_fail(OP_FAIL, "it destroys a spin lock that is held");
+    STORE_RESULT(word, 0);
     return 0;
 }
 
-static int condition_signal(void *condition) {
-    return condition_wake(condition, 1);
-}
-
-static int condition_broadcast(void *condition) {
-    return condition_wake(condition, INT32_MAX);
-}
-
-/* A std::unique_lock starts with a pointer to its mutex. */
-static void cpp_condition_wait(void *condition, pthread_mutex_t *const *unique_lock) {
-    condition_wait(condition, *unique_lock);
-}
-
-static int c11_mutex_init(pthread_mutex_t *mutex, int type) {
-    return mutex_init_as(mutex, type & mtx_recursive ? PTHREAD_MUTEX_RECURSIVE : 0);
-}
-
-static int c11_mutex_try(pthread_mutex_t *mutex) {
-    return mutex_try(mutex) ? thrd_busy : thrd_success;
-}
-
-static int c11_mutex_lock_until(pthread_mutex_t *mutex, const struct timespec *deadline) {
-    return mutex_lock_until(mutex, deadline) ? thrd_timedout : thrd_success;
-}
-
-static int c11_condition_wait_until(void *condition, pthread_mutex_t *mutex,
-                                    const struct timespec *deadline) {
-    return condition_wait_until(condition, mutex, deadline) ? thrd_timedout : thrd_success;
-}
-
-static int destroy(void) {
+int model_pthread_spin_lock(pthread_spinlock_t *lock) {
+    lock_word(spin_word(lock), FREE_SPIN_LOCK, NEVER);
     return 0;
 }
 
-#define MUTEX(name, function) STAND_IN("mutexes", name, function)
-#define CONDITION(name, function) STAND_IN("condition variables", name, function)
+int model_pthread_spin_trylock(pthread_spinlock_t *lock) {
+    return word_swap(spin_word(lock), FREE_SPIN_LOCK, FREE_SPIN_LOCK + HELD) ? 0 : EBUSY;
+}
 
-const struct call mutex_calls[] = {
-    MUTEX("pthread_mutex_init", mutex_init),
-    MUTEX("pthread_mutex_destroy", destroy),
-    MUTEX("pthread_mutex_lock", mutex_lock),
-    MUTEX("pthread_mutex_trylock", mutex_try),
-    MUTEX("pthread_mutex_timedlock", mutex_lock_until),
-    MUTEX("pthread_mutex_clocklock", mutex_lock_by_clock),
-    MUTEX("pthread_mutex_unlock", mutex_unlock),
-    MUTEX("mtx_init", c11_mutex_init),
-    MUTEX("mtx_destroy", destroy),
-    MUTEX("mtx_lock", mutex_lock),
-    MUTEX("mtx_trylock", c11_mutex_try),
-    MUTEX("mtx_timedlock", c11_mutex_lock_until),
-    MUTEX("mtx_unlock", mutex_unlock),
-    CONDITION("pthread_cond_init", condition_init),
-    CONDITION("pthread_cond_destroy", destroy),
-    CONDITION("pthread_cond_wait", condition_wait),
-    CONDITION("pthread_cond_timedwait", condition_wait_until),
-    CONDITION("pthread_cond_clockwait", condition_wait_by_clock),
-    CONDITION("pthread_cond_signal", condition_signal),
-    CONDITION("pthread_cond_broadcast", condition_broadcast),
-    CONDITION("cnd_init", condition_init),
-    CONDITION("cnd_destroy", destroy),
-    CONDITION("cnd_wait", condition_wait),
-    CONDITION("cnd_timedwait", c11_condition_wait_until),
-    CONDITION("cnd_signal", condition_signal),
-    CONDITION("cnd_broadcast", condition_broadcast),
-    CONDITION("_ZNSt18condition_variableC1Ev", condition_init),
-    CONDITION("_ZNSt18condition_variableD1Ev", destroy),
-    CONDITION("_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE", cpp_condition_wait),
-    CONDITION("_ZNSt18condition_variable10notify_oneEv", condition_signal),
-    CONDITION("_ZNSt18condition_variable10notify_allEv", condition_broadcast),
-    {0}};
+int model_pthread_spin_unlock(pthread_spinlock_t *lock) {
+    if (!unlock_word(spin_word(lock), FREE_SPIN_LOCK))
+        fiber_fail(OP_FAIL, "it unlocks a spin lock that is not held");
+    return 0;
+}

@@ -1,137 +1,189 @@
-/* A thread's identity, keys and destructors, and the making and joining of threads in a program. */
-#include "simulator/calls/calls.h"
-
-#include <errno.h>
-#include <pthread.h>
-
-static struct keys {
-    unsigned count;
-    void (*destructors[MAX_KEYS])(void *);
-} keys, remembered_keys;
-
-void keys_remember(void) {
-    remembered_keys = keys;
-}
-
-void keys_reset(void) {
-    keys.count = remembered_keys.count;
-}
-
-static int key_create(pthread_key_t *key, void (*destructor)(void *)) {
-    if (keys.count == MAX_KEYS) fiber_fail(OP_UNSUPPORTED, "it makes over 32 pthread keys");
-    plain_write(key, sizeof *key);
-    keys.destructors[keys.count] = destructor;
-    *key = keys.count++;
-    return 0;
-}
-
-static void *key_get(pthread_key_t key) {
-    return key < keys.count ? running->data->key_values[key] : NULL;
-}
-
-static int key_set(pthread_key_t key, void *value) {
-    if (key >= keys.count) return EINVAL;
-    running->hidden_changes++;
-    running->data->key_values[key] = value;
-    return 0;
-}
-
-static int key_delete(pthread_key_t key) {
-    if (key >= keys.count) return EINVAL;
-    keys.destructors[key] = NULL;
-    return 0;
-}
-
-static int call_at_thread_exit(void (*function)(void *), void *argument) {
-    struct thread_data *data = running->data;
-    if (data->exit_call_count == MAX_EXIT_CALLS)
-        fiber_fail(OP_UNSUPPORTED, "it has over 16 thread-local objects with destructors");
-    data->exit_calls[data->exit_call_count++] = (struct exit_call){function, argument};
-    return 0;
-}
-
-void run_thread_destructors(void) {
-    struct thread_data *data = running->data;
-    while (data->exit_call_count > 0) {
-        struct exit_call call = data->exit_calls[--data->exit_call_count];
-        call.function(call.argument);
-    }
-    for (unsigned key = 0; key < keys.count; key++) {
-        void *value = data->key_values[key];
-        data->key_values[key] = NULL;
-        if (value && keys.destructors[key]) keys.destructors[key](value);
-    }
-}
+/* A thread's identity, and the starting, ending and joining of a program's threads. */
+#include "simulator/calls/models.h"
+#include "system/text.h"
 
 /* Like glibc's, a handle is an aligned number that is never zero. */
-enum { HANDLE_STEP = 4096 };
+enum { HANDLE_STEP = 4096, FIRST_THREAD_ID = 1000, LONGEST_NAME = 15 };
 
 static pthread_t handle_of(uint64_t thread) {
     return (thread + 1) * HANDLE_STEP;
 }
 
-static pthread_t own_handle(void) {
+static unsigned number_of(pthread_t handle) {
+    uint64_t thread = handle / HANDLE_STEP - 1;
+    if (thread != running->number && (thread > process->started_threads || handle % HANDLE_STEP))
+        fiber_fail(OP_FAIL, "it uses the handle of a thread that was never started");
+    return (unsigned)thread;
+}
+
+struct thread_data *thread_with_handle(pthread_t handle) {
+    return fiber_numbered(number_of(handle))->data;
+}
+
+pthread_t model_pthread_self(void) {
     return handle_of(running->number);
 }
 
-static int same_handles(pthread_t first, pthread_t second) {
+int model_pthread_equal(pthread_t first, pthread_t second) {
     return first == second;
 }
 
-static int succeed(void) {
+pid_t model_getpid(void) {
+    return FIRST_THREAD_ID;
+}
+
+pid_t model_gettid(void) {
+    return FIRST_THREAD_ID + (int)running->number;
+}
+
+long kernel_getpid(const long *arguments) {
+    return model_getpid();
+}
+
+long kernel_gettid(const long *arguments) {
+    return model_gettid();
+}
+
+int model_pthread_setname_np(pthread_t handle, const char *name) {
+    number_of(handle);
+    return library_reads_string(name, SIZE_MAX) > LONGEST_NAME ? ERANGE : 0;
+}
+
+/* Nothing can cancel a thread, since pthread_cancel is refused. */
+int model_pthread_setcancelstate(int state, int *old) {
+    if (state != PTHREAD_CANCEL_ENABLE && state != PTHREAD_CANCEL_DISABLE) return EINVAL;
+    if (old) STORE_RESULT(old, running->data->cancel_state);
+    running->data->cancel_state = state;
     return 0;
 }
 
-const struct call thread_calls[] = {CALL("pthread_self", own_handle),
-                                    CALL("thrd_current", own_handle),
-                                    CALL("pthread_equal", same_handles),
-                                    CALL("pthread_key_create", key_create),
-                                    CALL("pthread_key_delete", key_delete),
-                                    CALL("pthread_getspecific", key_get),
-                                    CALL("pthread_setspecific", key_set),
-                                    CALL("tss_create", key_create),
-                                    CALL("tss_get", key_get),
-                                    CALL("tss_set", key_set),
-                                    CALL("__cxa_thread_atexit", call_at_thread_exit),
-                                    {0}};
-
-static void end_thread(void *returned) {
-    running->data->returned = returned;
-    run_thread_destructors();
+/* After main has left by pthread_exit, the last thread to end makes the program exit. */
+_Noreturn static void end_thread(void) {
+    if (running->number == 0)
+        process->main_has_left = true;
+    else
+        run_thread_local_destructors();
+    run_key_destructors();
+    if (process->ended_threads++ == process->started_threads && process->main_has_left) {
+        for (unsigned thread = 0; thread <= process->started_threads; thread++)
+            if (thread != running->number) PERFORM(.kind = OP_JOIN, .operand = thread);
+        model_exit(0);
+    }
     PERFORM(.kind = OP_END);
+    abort();
 }
+
+/* It lies on the stack of the thread that starts another, which reads it before its first stop. */
+struct launch {
+    void *argument;
+    bool is_detached;
+    const struct thread_data *parent;
+};
 
 static void run_spawned(unsigned thread) {
-    end_thread(running->data->start(running->data->argument));
+    struct thread_data *data = running->data;
+    const struct launch *launch = data->argument;
+    process->started_threads++;
+    data->fate = launch->is_detached ? THREAD_DETACHED : THREAD_JOINABLE;
+    data->has_affinity = launch->parent->has_affinity;
+    data->affinity = launch->parent->affinity;
+    data->returned = data->start(launch->argument);
+    end_thread();
 }
 
-static int create_thread(pthread_t *handle, const void *attributes, void *(*start)(void *),
-                         void *argument) {
-    if (running->number == MAX_FIBERS)
-        fiber_fail(OP_UNSUPPORTED, "it starts a thread before main has begun");
-    struct spawn spawn = {run_spawned, start, argument};
+/* As in glibc, the handle is written before the thread starts. */
+int model_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                         void *(*start)(void *), void *argument) {
+    int detach_state = PTHREAD_CREATE_JOINABLE;
+    size_t stack_bytes = 0;
+    if (attributes) {
+        plain_read(attributes, sizeof *attributes);
+        pthread_attr_getdetachstate(attributes, &detach_state);
+        pthread_attr_getstacksize(attributes, &stack_bytes);
+    }
+    struct launch launch = {argument, detach_state == PTHREAD_CREATE_DETACHED, running->data};
+    struct spawn spawn = {run_spawned, start, &launch, .stack_bytes = stack_bytes};
+    plain_write(handle, sizeof *handle);
     *handle = handle_of(PERFORM(.kind = OP_SPAWN, .address = &spawn));
     return 0;
 }
 
-static int join_thread(pthread_t handle, void **returned) {
-    uint64_t thread = handle / HANDLE_STEP - 1;
-    if (thread >= MAX_FIBERS || handle % HANDLE_STEP) return ESRCH;
-    if (thread == running->number) return EDEADLK;
-    PERFORM(.kind = OP_JOIN, .operand = thread);
-    if (returned) *returned = fiber_numbered((unsigned)thread)->data->returned;
+static void check_joinable(const struct thread_data *data, const char *verb) {
+    if (data->fate != THREAD_JOINABLE)
+        fiber_fail(OP_FAIL, text("it %s a thread that has already been %s", verb,
+                                 data->fate == THREAD_JOINED ? "joined" : "detached"));
+}
+
+int model_pthread_join(pthread_t handle, void **returned) {
+    struct thread_data *data = thread_with_handle(handle);
+    if (data == running->data) return EDEADLK;
+    check_joinable(data, "joins");
+    data->fate = THREAD_JOINED;
+    PERFORM(.kind = OP_JOIN, .operand = number_of(handle));
+    if (returned) STORE_RESULT(returned, data->returned);
     return 0;
 }
 
-static int c11_create_thread(pthread_t *handle, void *(*start)(void *), void *argument) {
-    return create_thread(handle, NULL, start, argument);
+int model_pthread_detach(pthread_t handle) {
+    struct thread_data *data = thread_with_handle(handle);
+    check_joinable(data, "detaches");
+    data->fate = THREAD_DETACHED;
+    return 0;
 }
 
-static int c11_join_thread(pthread_t handle, int *code) {
-    void *returned = NULL;
-    int problem = join_thread(handle, &returned);
-    if (code) *code = (int)(intptr_t)returned;
-    return problem;
+/* In C, pthread_cleanup_push notes a place to jump to, where it runs the handler and unwinds on. */
+void push_cleanup(__pthread_unwind_buf_t *cleanup) {
+    cleanup->__pad[0] = running->data->cleanup;
+    running->data->cleanup = cleanup;
+}
+
+void pop_cleanup(__pthread_unwind_buf_t *cleanup) {
+    running->data->cleanup = cleanup->__pad[0];
+}
+
+_Noreturn void jump_to_cleanup(void *place, int value) __asm__("_longjmp");
+
+/* The unwinder calls this at each frame, before it runs the frame's destructors. */
+static _Unwind_Reason_Code visit_frame(int version, _Unwind_Action actions,
+                                       _Unwind_Exception_Class class,
+                                       struct _Unwind_Exception *exiting,
+                                       struct _Unwind_Context *frame, void *unused) {
+    __pthread_unwind_buf_t *cleanup = running->data->cleanup;
+    bool is_last = actions & _UA_END_OF_STACK;
+    if (cleanup && (is_last || _Unwind_GetCFA(frame) > (uintptr_t)cleanup))
+        jump_to_cleanup(cleanup->__cancel_jmp_buf, 1);
+    if (is_last) end_thread();
+    return _URC_NO_REASON;
+}
+
+static void fail_by_catching(_Unwind_Reason_Code reason, struct _Unwind_Exception *exiting) {
+    fiber_fail(OP_FAIL, "it catches the unwinding of pthread_exit, and does not throw it again");
+}
+
+_Noreturn static void unwind_thread(void) {
+    running->data->exiting = (struct _Unwind_Exception){.exception_cleanup = fail_by_catching};
+    _Unwind_ForcedUnwind(&running->data->exiting, visit_frame, NULL);
+    fiber_fail(OP_UNSUPPORTED, "its stack cannot be unwound for pthread_exit");
+}
+
+void unwind_past_cleanup(__pthread_unwind_buf_t *cleanup) {
+    pop_cleanup(cleanup);
+    unwind_thread();
+}
+
+void model_pthread_exit(void *returned) {
+    running->data->returned = returned;
+    unwind_thread();
+}
+
+int model_thrd_create(thrd_t *handle, thrd_start_t start, void *argument) {
+    return model_pthread_create(handle, NULL, (void *(*)(void *))(void (*)(void))start, argument);
+}
+
+int model_thrd_join(thrd_t handle, int *code) {
+    int problem = model_pthread_join(handle, NULL);
+    if (code && !problem) STORE_RESULT(code, (int)(intptr_t)thread_with_handle(handle)->returned);
+    return c11_result(problem);
 }
 
 /* libstdc++ keeps a std::thread's function in an object with these virtual functions. */
@@ -141,49 +193,36 @@ struct cpp_thread_state {
     } * functions;
 };
 
+static void free_cpp_thread_state(struct cpp_thread_state *const *state) {
+    (*state)->functions->destroy_and_free(*state);
+}
+
 static void *run_cpp_thread(void *argument) {
-    struct cpp_thread_state *state = argument;
+    __attribute__((cleanup(free_cpp_thread_state))) struct cpp_thread_state *state = argument;
     state->functions->run(state);
-    state->functions->destroy_and_free(state);
     return NULL;
 }
 
 /* The thread takes the state out of the caller's std::unique_ptr. */
-static void cpp_start_thread(pthread_t *handle, void **unique_pointer) {
+void cpp_start_thread(pthread_t *handle, void **unique_pointer) {
     void *state = *unique_pointer;
-    *unique_pointer = NULL;
-    create_thread(handle, NULL, run_cpp_thread, state);
+    STORE_RESULT(unique_pointer, NULL);
+    model_pthread_create(handle, NULL, run_cpp_thread, state);
 }
 
-static void cpp_join_thread(pthread_t *handle) {
-    if (join_thread(*handle, NULL)) fiber_fail(OP_FAIL, "it joins a thread that is not joinable");
-    *handle = 0;
+static pthread_t joinable_handle(const pthread_t *handle) {
+    plain_read(handle, sizeof *handle);
+    if (!*handle) cpp_throw_system_error(EINVAL);
+    return *handle;
 }
 
-static void cpp_detach_thread(pthread_t *handle) {
-    *handle = 0;
+void cpp_join_thread(pthread_t *handle) {
+    int problem = model_pthread_join(joinable_handle(handle), NULL);
+    if (problem) cpp_throw_system_error(problem);
+    STORE_RESULT(handle, 0);
 }
 
-static void exit_program(int code) {
-    PERFORM(.kind = OP_EXIT, .operand = (uint8_t)code);
+void cpp_detach_thread(pthread_t *handle) {
+    model_pthread_detach(joinable_handle(handle));
+    STORE_RESULT(handle, 0);
 }
-
-const struct call program_calls[] = {
-    CALL("pthread_create", create_thread),
-    CALL("pthread_join", join_thread),
-    CALL("pthread_detach", succeed),
-    CALL("pthread_exit", end_thread),
-    CALL("pthread_setname_np", succeed),
-    CALL("pthread_setaffinity_np", succeed),
-    CALL("thrd_create", c11_create_thread),
-    CALL("thrd_join", c11_join_thread),
-    CALL("thrd_detach", succeed),
-    CALL("thrd_exit", end_thread),
-    CALL("_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
-         cpp_start_thread),
-    CALL("_ZNSt6thread4joinEv", cpp_join_thread),
-    CALL("_ZNSt6thread6detachEv", cpp_detach_thread),
-    CALL("exit", exit_program),
-    CALL("_exit", exit_program),
-    CALL("_Exit", exit_program),
-    {0}};

@@ -1,0 +1,75 @@
+/* Which CPU a thread is on, and which it may be on. Unless the driver places the threads, the CPUs
+ * are this host's, as in the answers of sysconf. Affinity does not narrow the schedules, since
+ * threads on one CPU can be interleaved in every way too. */
+#include "simulator/calls/models.h"
+
+static const cpu_set_t *host_cpus(void) {
+    static cpu_set_t cpus;
+    if (CPU_COUNT(&cpus) == 0 && sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+        fiber_fail(OP_UNSUPPORTED, "it asks for CPUs, of which this host has too many to model");
+    return &cpus;
+}
+
+static const cpu_set_t *affinity_of(const struct thread_data *data) {
+    return data->has_affinity ? &data->affinity : host_cpus();
+}
+
+/* Threads are dealt out in turn to the CPUs that they may be on. */
+int model_sched_getcpu(void) {
+    bool is_outside = running->number == MAX_FIBERS;
+    if (fiber_world.cpus) return is_outside ? 0 : (int)fiber_world.cpus[running->number];
+    const cpu_set_t *allowed = affinity_of(running->data);
+    unsigned to_skip = running->number % (unsigned)CPU_COUNT(allowed);
+    for (size_t cpu = 0;; cpu++)
+        if (CPU_ISSET(cpu, allowed) && to_skip-- == 0) return (int)cpu;
+}
+
+int model_getcpu(unsigned *cpu, unsigned *node) {
+    bool has_node = fiber_world.numa_nodes && running->number != MAX_FIBERS;
+    if (cpu) STORE_RESULT(cpu, (unsigned)model_sched_getcpu());
+    if (node) STORE_RESULT(node, has_node ? fiber_world.numa_nodes[running->number] : 0);
+    return 0;
+}
+
+long kernel_getcpu(const long *arguments) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return model_getcpu((unsigned *)arguments[0], (unsigned *)arguments[1]);
+}
+
+/* A thread may widen its affinity to any CPU that the host has. */
+int model_pthread_setaffinity_np(pthread_t handle, size_t size, const cpu_set_t *wanted) {
+    struct thread_data *data = thread_with_handle(handle);
+    size_t cpu_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
+    cpu_set_t granted = {0};
+    library_reads(wanted, size);
+    for (size_t cpu = 0; cpu < cpu_count; cpu++)
+        if (CPU_ISSET_S(cpu, size, wanted)) CPU_SET(cpu, &granted);
+    if (CPU_COUNT(&granted) == 0) return EINVAL;
+    data->has_affinity = true;
+    data->affinity = granted;
+    return 0;
+}
+
+int model_pthread_getaffinity_np(pthread_t handle, size_t size, cpu_set_t *cpus) {
+    const cpu_set_t *allowed = affinity_of(thread_with_handle(handle));
+    if (size % sizeof(long) || size * 8 < (size_t)sysconf(_SC_NPROCESSORS_CONF)) return EINVAL;
+    model_memset(cpus, 0, size);
+    memcpy(cpus, allowed, size < sizeof *allowed ? size : sizeof *allowed);
+    return 0;
+}
+
+static pthread_t own_handle(pid_t thread_id) {
+    if (thread_id != 0 && thread_id != model_gettid())
+        fiber_fail(OP_UNSUPPORTED, "it names another thread by its id to get or set an affinity");
+    return model_pthread_self();
+}
+
+int model_sched_setaffinity(pid_t thread_id, size_t size, const cpu_set_t *wanted) {
+    int problem = model_pthread_setaffinity_np(own_handle(thread_id), size, wanted);
+    return problem ? fail_with_errno(problem) : 0;
+}
+
+int model_sched_getaffinity(pid_t thread_id, size_t size, cpu_set_t *cpus) {
+    int problem = model_pthread_getaffinity_np(own_handle(thread_id), size, cpus);
+    return problem ? fail_with_errno(problem) : 0;
+}
