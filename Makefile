@@ -34,12 +34,12 @@ LOCKS := $(filter-out locks/examples/%,$(call files,locks))
 EMBEDDED := $(wildcard scripts/plot/*.gp) $(filter-out locks/examples/%,$(call files,locks,$(HEADERS))) \
 	$(RUNTIME) bench/system/wait.c bench/system/clock.h $(wildcard bench/system/error.[ch] bench/threads/*.[ch])
 
-.PHONY: all demo test run-tests install uninstall dist lint strict format fuzz clean FORCE
+.PHONY: verified all demo test run-tests install uninstall dist lint strict format fuzz clean FORCE
 .DELETE_ON_ERROR:
 all: $(PROGRAM)
 
 # Sets LEFT_OUT and OPTIONAL_LIBRARIES. Everything depends on it, so changed flags rebuild.
-ifneq ($(filter-out demo test uninstall dist format clean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out demo test uninstall dist format verified clean,$(or $(MAKECMDGOALS),all)),)
 include $(BUILD)/config.mk
 endif
 # Remade on every run, but only once: make starts over when an included file changes.
@@ -92,6 +92,10 @@ install: $(PROGRAM)
 	@scripts/build/install.sh ./$(PROGRAM) '$(DESTDIR)' '$(PREFIX)' $(VERSION)
 uninstall:
 	cd '$(DESTDIR)$(PREFIX)' && rm -f $(INSTALLED) && rm -rf share/doc/lockbench
+
+# `choose` trusts the built-in locks in this list, because CI verifies them and fails if it is stale.
+verified:
+	@sha256sum $(filter-out locks/examples/%,$(call files,locks,$(HEADERS))) >locks/verified.sha256
 
 dist:
 	git archive --prefix=lockbench-$(VERSION)/ -o lockbench-$(VERSION).tar.gz HEAD

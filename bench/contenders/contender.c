@@ -179,3 +179,13 @@ bool contenders_parse(struct contenders *contenders, const char *list,
         if (!contenders_add(contenders, spellings.at[i], workload, cflags, error)) return false;
     return true;
 }
+
+const char *contender_passed_in_ci(const struct contender *contender) {
+    const struct lock_entry *entry = contender->entry;
+    if (entry->library || !entry->source) return NULL;
+    for (size_t i = 0; entry->lock.params && entry->lock.params[i].name; i++)
+        if (contender->params[i] != entry->lock.params[i].initial) return NULL;
+    const struct verified_lock *verified = verified_locks;
+    while (verified->source && strcmp(verified->source, entry->source) != 0) verified++;
+    return verified->passed;
+}

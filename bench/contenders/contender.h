@@ -35,4 +35,8 @@ bool contenders_add(struct contenders *contenders, const char *spelling,
 bool contenders_parse(struct contenders *contenders, const char *list,
                       const struct workload *workload, struct words cflags, struct error *error);
 
+/* Returns what lockbench's own CI has shown of a built-in lock with its default parameters, such as
+ * "check and explore". Any other contender gives NULL. */
+const char *contender_passed_in_ci(const struct contender *contender);
+
 const char *param_show(const struct lb_param *param, int64_t value);

@@ -28,6 +28,12 @@ struct absent_lock {
 };
 extern const struct absent_lock absent_locks[]; /* A zero entry ends the list. */
 
+/* This names a built-in lock whose source is the one that CI verified, and what it passed there. */
+struct verified_lock {
+    const char *source, *passed;
+};
+extern const struct verified_lock verified_locks[]; /* A zero entry ends the list. */
+
 /* Returns the workload's own contenders, then the locks that it can use, by group and name. */
 struct lock_entries registry_entries(const struct workload *workload);
 /* Finds the members of a group, of "all", or the one entry of that name. */

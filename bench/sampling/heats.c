@@ -10,7 +10,7 @@ static const double HOPELESS_AT_ONCE = 4, HOPELESS_AFTER_PASS = 2.5;
 /* When more locks than this take part, only the best are kept after each pass of the heats.
  * KEPT_AFTER_PASS says how many. */
 enum { FEW_LOCKS = 12 };
-static const size_t KEPT_AFTER_PASS[] = {14, 8, FINALISTS};
+static const size_t KEPT_AFTER_PASS[] = {18, 12, FINALISTS};
 enum { HEAT_PASSES = sizeof KEPT_AFTER_PASS / sizeof *KEPT_AFTER_PASS };
 enum { MOST_CONFIRMATIONS = 4 };
 /* The pass that ends after this share of the budget is the last. */
@@ -90,7 +90,7 @@ static bool run_heat_pass(struct track *track, struct racers *alive, struct race
 
 bool run_heats(struct track *track, struct racers *racers, size_t *finalists, struct error *error) {
     struct racers alive = *racers, dropped = {0};
-    bool is_small = alive.count <= FEW_LOCKS, is_last = alive.count <= FINALISTS;
+    bool is_small = alive.count <= FEW_LOCKS, is_last = alive.count <= MOST_WITHOUT_HEATS;
     for (size_t pass = 0; !is_last; pass++) {
         if (!run_heat_pass(track, &alive, &dropped, error)) return false;
         is_last = is_small || pass + 1 == HEAT_PASSES ||
@@ -108,5 +108,5 @@ bool run_heats(struct track *track, struct racers *racers, size_t *finalists, st
 }
 
 double expected_heat_passes(size_t locks) {
-    return locks > FINALISTS ? 0.7 * (double)locks + fmin((double)locks - FINALISTS, 25) : 0;
+    return locks > MOST_WITHOUT_HEATS ? 0.7 * (double)locks + fmin((double)locks - MOST_WITHOUT_HEATS, 30) : 0;
 }

@@ -38,9 +38,11 @@ static double lock_pass_ns(const struct race *race) {
 }
 
 static double planned_ns(const struct race *race) {
-    double finalists = fmin((double)race->entered, FINALISTS);
+    double finalists = fmin((double)race->entered, FINALISTS), unverified = 0;
+    for (size_t i = 0; i < race->entered; i++)
+        unverified += !contender_passed_in_ci(&race->contenders.at[i]);
     double passes = expected_heat_passes(race->entered) + (finalists + 1) * PLANNED_FINAL_PASSES;
-    return finalists * VERIFYING_NS + passes * lock_pass_ns(race);
+    return fmin(unverified, finalists) * VERIFYING_NS + passes * lock_pass_ns(race);
 }
 
 /* A small budget gets shorter windows, rather than fewer conditions or passes. */
@@ -63,7 +65,7 @@ bool race_plan(struct race *race, struct request request, struct error *error) {
 }
 
 bool race_has_heats(const struct race *race) {
-    return race->entered > FINALISTS;
+    return race->entered > MOST_WITHOUT_HEATS;
 }
 
 /* The row says why the lock takes no further part, so that a report can say it too. */

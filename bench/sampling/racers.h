@@ -3,7 +3,7 @@
 #include "analysis/decision.h"
 #include "sampling/passes.h"
 
-enum { FINALISTS = 5 };
+enum { FINALISTS = 8, MOST_WITHOUT_HEATS = 5 };
 
 struct racer {
     struct cell *cells; /* There is one for each condition, in the course's order. */

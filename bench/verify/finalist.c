@@ -27,6 +27,10 @@ static bool passes_check(const struct contender *contender, struct check_options
 /* A lock that `explore` cannot judge, or not within its share of the time, may still be chosen. */
 bool verify_finalist(const struct contender *contender, struct cpu_list cpus, struct words cflags,
                      struct time_to_verify time, const char **passed, struct error *error) {
+    if (contender_passed_in_ci(contender)) {
+        *passed = text("%s in lockbench's own CI", contender_passed_in_ci(contender));
+        return true;
+    }
     uint64_t start = now_ns();
     struct exploration exploration;
     if (!is_source_path(contender->entry->name)) cflags = (struct words){0};

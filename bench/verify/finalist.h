@@ -1,4 +1,5 @@
-/* Puts a finalist of `choose` through `check` and `explore`, with their default options. */
+/* Puts a finalist of `choose` through `check` and `explore`, with their default options, unless
+ * CI has done that already. */
 #pragma once
 #include "sampling/race.h"
 

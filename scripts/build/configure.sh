@@ -124,6 +124,19 @@ for index in "${!optional[@]}"; do
     absent+="    {\"$source\", \"$package\"},"$'\n'
 done
 
+# CI has verified the sources in this list. A lock counts only if it and all the headers are unchanged.
+# It is explored there unless a library does its work.
+verified=''
+unchanged=$(sha256sum --check locks/verified.sha256 2>/dev/null | sed -n 's/: OK$//p' || true)
+if [[ $(grep -c '\.h$' <<<"$unchanged") == "$(grep -c '\.h$' locks/verified.sha256)" ]]; then
+    modelled=$(grep -l parts/posix.h "$@")
+    for source in $unchanged; do
+        passed='check and explore'
+        if [[ $source == locks/library/* || $modelled == *"$source"* ]]; then passed=check; fi
+        if [[ $source != *.h ]]; then verified+="    {\"$source\", \"$passed\"},"$'\n'; fi
+    done
+fi
+
 compiler="$c_version $SHOWN_FLAGS"
 version=$VERSION
 if [[ -e .git ]] && commit=$(git describe --always --dirty --exclude='*' 2>/dev/null); then
@@ -142,4 +155,6 @@ const char build_version[] = "$version";
 const char build_compiler[] = "${compiler//[\"\\]/}";
 const struct absent_lock absent_locks[] = {
 $absent    {0}};
+const struct verified_lock verified_locks[] = {
+$verified    {0}};
 END

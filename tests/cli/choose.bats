@@ -76,6 +76,13 @@ undisturbed() {
     jq -e '.verdict == "too-short" and (.passed_over[0].reason | test("budget ended"))' <<<"$output"
 }
 
+@test "a built-in lock is verified anew only when its parameters are not the default ones" {
+    lockbench choose --locks=spinbit,pthread-adaptive,other=spinbit:period=7 "${NARROW[@]}" --neighbours=0 --stall=0 \
+        --format=json >a.json || (($? == 3))
+    jq -e '.finalists | map({(.lock): .verified}) | add | (.spinbit | test("^check and explore in .* CI$")) and
+        (.["pthread-adaptive"] | test("^check in .* CI$")) and (.other | test("check and explore$"))' a.json
+}
+
 @test "a budget that is too small gives no choice, never a guess" {
     exits 3 lockbench choose --budget=1s --format=json
     jq -e '.choice == null and .tied == []' <<<"$output"
