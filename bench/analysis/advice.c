@@ -1,32 +1,87 @@
 /* Divides a sweep into the cases that get advice, and finds what the sweep did not try. */
 #include "analysis/advice.h"
 
+#include "analysis/neighbours.h"
+
 #include <math.h>
 #include <string.h>
 
+/* Work that ran at another speed cannot make up for a lead of more than this factor. */
+static const double REACH_OF_DRIFT = 1.3;
+
+/* Returns the passing notes that at least half of some lock's trials carry. */
+static unsigned widespread_notes(const struct view *view, struct group rows) {
+    struct groups locks = group_by(rows, keys_just(C_LOCK));
+    unsigned set = 0;
+    for (size_t i = 0; i < locks.count; i++)
+        if (view_may_advise(view, locks.at[i].at[0])) set |= cell_notes(locks.at[i]);
+    return set & PASSING_NOTES;
+}
+
+/* A disturbance could change the choice if the other trials favour a lock that it rules out, or if
+ * there are too few others to tell. */
+static unsigned doubts_that_matter(const struct view *view, struct group rows,
+                                   const struct choice *choice) {
+    struct group undisturbed = undisturbed_rows(rows, 1);
+    unsigned matter = widespread_notes(view, undisturbed),
+             lasting = choice->doubts & ~(unsigned)PASSING_NOTES;
+    if (choice->least_lead > REACH_OF_DRIFT) matter &= ~(1U << NOTE_DRIFT);
+    if (undisturbed.count == rows.count) return lasting | matter;
+    struct choice again = choice_among(view, undisturbed);
+    if (again.made && (words_have(choice->tied, again.tied.at[0]) ||
+                       words_have(choice->undecided, again.tied.at[0])))
+        return lasting | matter;
+    for (size_t i = 0; i < rows.count; i++) matter |= row_notes(rows.at[i]) & PASSING_NOTES;
+    return lasting | matter;
+}
+
+/* An interrupted sweep has one thread count at which only some of the locks ran. */
+static struct group without_unfinished_count(const struct view *view, struct group rows) {
+    if (!((double)view->cell_count < rows.at[0]->at[C_PLAN_CELLS].number)) return rows;
+    struct groups counts = group_by(rows, keys_just(C_THREADS));
+    size_t locks = group_by(rows, keys_just(C_LOCK)).count, unfinished = 0;
+    struct group finished = {0};
+    for (const struct group *count = counts.at; count < counts.at + counts.count; count++) {
+        bool is_finished = group_by(*count, keys_just(C_LOCK)).count == locks;
+        unfinished += !is_finished;
+        for (size_t i = 0; is_finished && i < count->count; i++) group_add(&finished, count->at[i]);
+    }
+    return unfinished == 1 && finished.count ? finished : rows;
+}
+
 static void advise_on(const struct view *view, struct advice advice, struct advices *advices) {
     if (advice.rows.count == 0) return;
+    advice.rows = without_unfinished_count(view, advice.rows);
     advice.choice = choice_among(view, advice.rows);
     if (!advice.choice.repeated) advices->has_single_pass = true;
-    if (advice.choice.made && advice.choice.repeated) ARRAY_ADD(advices, advice);
+    if (!advice.choice.made || !advice.choice.repeated) return;
+    advice.choice.doubts = doubts_that_matter(view, advice.rows, &advice.choice);
+    ARRAY_ADD(advices, advice);
 }
 
 /* One thread has no contention, so it counts only where it is all that fits the CPUs. */
 struct advices advise(const struct view *view, size_t most_panels) {
     struct advices advices = {0};
     for (size_t panel = 0; panel < view->panels.count && panel < most_panels; panel++) {
-        struct group rows = view->panels.at[panel], alone = {0}, fitting = {0}, crowded = {0};
-        for (size_t i = 0; i < rows.count; i++) {
-            double threads = rows.at[i]->at[C_THREADS].number;
-            if (threads > rows.at[i]->at[C_CPUS].number)
-                group_add(&crowded, rows.at[i]);
-            else
-                group_add(threads == 1 ? &alone : &fitting, rows.at[i]);
-        }
-        advise_on(view, (struct advice){panel, false, fitting.count ? fitting : alone}, &advices);
-        advise_on(view, (struct advice){panel, true, crowded}, &advices);
+        struct group rows = view->panels.at[panel], by_crowding[CROWDINGS] = {{0}};
+        for (size_t i = 0; i < rows.count; i++)
+            group_add(&by_crowding[crowding_of(rows.at[i])], rows.at[i]);
+        struct group fitting = by_crowding[CROWDING_WITHIN_CPUS];
+        if (fitting.count == 0) fitting = by_crowding[CROWDING_ALONE];
+        advise_on(view, (struct advice){panel, false, fitting}, &advices);
+        advise_on(view, (struct advice){panel, true, by_crowding[CROWDING_OVER_CPUS]}, &advices);
     }
     return advices;
+}
+
+void forget_harmless_doubts(struct view *view) {
+    enum { MOST_PANELS = 48 };
+    if (view->panels.count > MOST_PANELS || view_doubts(view).count == 0) return;
+    struct advices advices = advise(view, MOST_PANELS);
+    if (advices.count == 0 || advices.has_single_pass) return;
+    unsigned harmless = PASSING_NOTES;
+    for (size_t i = 0; i < advices.count; i++) harmless &= ~advices.at[i].choice.doubts;
+    view_forget_doubts(view, harmless);
 }
 
 const char *advice_threads_in_words(const struct advice *advice) {

@@ -17,6 +17,8 @@ struct advices {
 
 /* Gives advice for the first `most_panels` panels. */
 struct advices advise(const struct view *view, size_t most_panels);
+/* Takes those disturbances out of the view's doubts that could not change any advice. */
+void forget_harmless_doubts(struct view *view);
 /* Returns words such as "4-64 (over CPUs)". */
 const char *advice_threads_in_words(const struct advice *advice);
 

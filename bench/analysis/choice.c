@@ -29,13 +29,14 @@ static bool could_serve_all(const struct row *row) {
 }
 
 /* Says whether, in most trials, some thread completed no operation in the throughput window, or
- * waited through nearly all of the wait window. */
+ * waited through nearly all of the wait window. A brief one is hardly longer than a fair wait. */
 static bool leaves_thread_out(struct group cell) {
     size_t count = 0;
     for (size_t i = 0; i < cell.count; i++) {
         const struct row *row = cell.at[i];
         count += row->at[C_THREAD_OPS_MIN].number == 0 ||
-                 row->at[C_WAIT_MAX].number > 0.9 * window_ns(row, C_WAIT_WINDOW);
+                 (row->at[C_WAIT_MAX].number > 0.9 * window_ns(row, C_WAIT_WINDOW) &&
+                  !row_says(row, C_WINDOWS, WINDOWS_BRIEF));
     }
     return could_serve_all(cell.at[0]) && 2 * count > cell.count;
 }
@@ -147,11 +148,12 @@ static struct contest find_candidates(const struct view *view, struct group rows
         struct competitor competitor;
         *summary = summarise_lock(cells);
         if (isnan(summary->throughput)) continue;
-        if (cells.count != thread_counts || !sweep_competitor(cells, choice->goal, &competitor)) {
+        if (cells.count != thread_counts ||
+            !sweep_competitor(view, cells, choice->goal, &competitor)) {
             words_add(&choice->incomplete, lock->at[0]->at[C_LOCK].text);
             continue;
         }
-        for (size_t i = 0; i < cells.count; i++) choice->repeated &= cells.at[i].count > 1;
+        choice->repeated &= competitor_has_spread(&competitor);
         competitor.details = summary;
         ARRAY_ADD(&candidates, competitor);
     }
@@ -162,7 +164,11 @@ static void name_the_best(const struct contest *contest, struct choice *choice) 
     choice->made = true;
     choice->best = *(const struct lock_summary *)contest->at[0].details;
     for (size_t i = 0; i < contest->count; i++) {
-        if (contest_is_beaten(contest, i, FALSE_SEPARATION_RATE)) continue;
+        if (contest_is_beaten(contest, i, FALSE_SEPARATION_RATE)) {
+            double lead = exp(contest->at[i].log_shortfall - contest->at[0].log_shortfall);
+            choice->least_lead = fmin(choice->least_lead, lead);
+            continue;
+        }
         const struct lock_summary *lock = contest->at[i].details;
         bool ties =
             i == 0 || contest_relation(contest, 0, i, FALSE_SEPARATION_RATE) == RELATION_TIE;
@@ -172,7 +178,8 @@ static void name_the_best(const struct contest *contest, struct choice *choice) 
 }
 
 struct choice choice_among(const struct view *view, struct group rows) {
-    struct choice choice = {.repeated = true, .goal = view_goal(view, rows.at[0])};
+    struct choice choice = {
+        .repeated = true, .goal = view_goal(view, rows.at[0]), .least_lead = INFINITY};
     struct contest candidates = find_candidates(view, rows, &choice);
     if (candidates.count == 0) return choice;
     const struct lock_summary *fastest = candidates.at[0].details;

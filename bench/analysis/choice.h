@@ -29,6 +29,7 @@ struct choice {
     /* The best lock's own label comes first, and then those that tie with it. */
     struct words tied;
     struct words undecided; /* These may be as good, but are too noisy to say. */
+    double least_lead;      /* The best is this many times better than the closest lock it beats. */
     /* It has a row when a lock that starves threads, or may, is over 5% faster than the best. */
     struct lock_summary faster;
     /* These are left out for want of a thread count or a measure. */

@@ -1,8 +1,6 @@
 /* Reads the choice, and all that is said of it, from the rows of the finals. */
 #include "analysis/decision.h"
 
-#include "analysis/view.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -62,13 +60,12 @@ static bool was_cut_short(const struct choose_decision *decision) {
 
 /* With CPUs taken away, threads that should fit them do not, and other locks win. A change in the
  * CPU's speed only adds noise, for which the tests allow. */
-static unsigned find_disturbances(struct group final_rows) {
+static unsigned find_disturbances(const struct view *finals) {
     static const enum note takers[] = {NOTE_BUSY, NOTE_STEAL, NOTE_THROTTLED};
-    struct view finals = view_of(final_rows);
     unsigned set = 0;
     for (size_t i = 0; i < sizeof takers / sizeof *takers; i++)
-        if ((double)finals.doubted_cells[takers[i]] >
-            MOST_DISTURBED_SHARE * (double)finals.cell_count)
+        if ((double)finals->doubted_cells[takers[i]] >
+            MOST_DISTURBED_SHARE * (double)finals->cell_count)
             set |= 1U << takers[i];
     return set;
 }
@@ -180,13 +177,13 @@ static enum choose_verdict reach_verdict(struct choose_decision *decision) {
             return CHOOSE_TOO_SHORT;
     if (were_all_passed_over(decision)) return CHOOSE_ALL_PASSED_OVER;
     if (was_cut_short(decision)) return CHOOSE_TOO_SHORT;
-    decision->disturbances = find_disturbances(decision->final_rows);
+    decision->finals = view_of(in_stage(decision->rows, STAGE_FINAL));
+    decision->disturbances = find_disturbances(&decision->finals);
     return decision->disturbances ? CHOOSE_DISTURBED : put_choice_first(&decision->finalists);
 }
 
-struct choose_decision decide_choice(struct group rows, enum goal goal) {
-    struct choose_decision decision = {course_of(rows, goal), .rows = rows,
-                                       .final_rows = in_stage(rows, STAGE_FINAL)};
+static struct choose_decision decide(struct group rows, enum goal goal) {
+    struct choose_decision decision = {course_of(rows, goal), .rows = rows};
     struct groups locks = group_by(rows, keys_just(C_LOCK));
     decision.finalists.term_count = decision.dropped.term_count = decision.course.term_count;
     for (size_t i = 0; i < locks.count; i++) place_lock(&decision, locks.at[i]);
@@ -197,6 +194,17 @@ struct choose_decision decide_choice(struct group rows, enum goal goal) {
     decision.verdict = reach_verdict(&decision);
     if (decision.verdict == CHOOSE_KEEP || decision.verdict == CHOOSE_CHANGE)
         describe_choice(&decision);
+    return decision;
+}
+
+/* Disturbances are harmless when the other trials alone choose no lock that is called beaten. */
+struct choose_decision decide_choice(struct group rows, enum goal goal) {
+    struct choose_decision decision = decide(rows, goal);
+    if (!decision.choice || view_doubts(&decision.finals).count == 0) return decision;
+    const char *other = decide(undisturbed_rows(rows, LEAST_FINAL_PASSES), goal).choice;
+    if (other && (strcmp(other, decision.choice) == 0 || words_have(decision.tied, other) ||
+                  words_have(decision.undecided, other)))
+        view_forget_doubts(&decision.finals, PASSING_NOTES);
     return decision;
 }
 

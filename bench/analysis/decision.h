@@ -2,6 +2,7 @@
  * one. */
 #pragma once
 #include "analysis/course.h"
+#include "analysis/view.h"
 
 enum { LEAST_FINAL_PASSES = 3 };
 
@@ -38,9 +39,11 @@ struct choose_decision {
     struct contest dropped;
     /* For each lock that failed or may not be advised, this has the row that says why. */
     struct group passed_over;
-    struct group rows, final_rows;
+    struct group rows;
     /* These notes are on so many cells of the finals that the conditions were not as named. */
     unsigned disturbances;
+    /* This is the view of the finals. Its doubts are those that could change the verdict. */
+    struct view finals;
 
     /* The rest is filled in only when there is a choice. */
     const char *choice;

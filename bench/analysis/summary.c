@@ -61,6 +61,20 @@ unsigned cell_notes(struct group cell) {
     return set;
 }
 
+struct group undisturbed_rows(struct group rows, size_t least) {
+    struct groups cells = cells_of(rows);
+    struct group kept = {0};
+    for (const struct group *cell = cells.at; cell < cells.at + cells.count; cell++) {
+        size_t undisturbed = 0;
+        for (size_t i = 0; i < cell->count; i++)
+            undisturbed += !(row_notes(cell->at[i]) & PASSING_NOTES);
+        for (size_t i = 0; i < cell->count; i++)
+            if (undisturbed < least || !(row_notes(cell->at[i]) & PASSING_NOTES))
+                group_add(&kept, cell->at[i]);
+    }
+    return kept;
+}
+
 bool row_is_floor(const struct row *row) {
     return row_says(row, row_has(row, C_CONTENDER) ? C_CONTENDER : C_LOCK, "none");
 }

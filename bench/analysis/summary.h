@@ -24,5 +24,9 @@ const struct row *cell_worst(struct group cell);
 /* Returns the notes that at least half of the trials carry. Fewer trials than that hardly move a
  * median. */
 unsigned cell_notes(struct group cell);
+/* These notes show a passing disturbance by the machine, which another trial may escape. */
+enum { PASSING_NOTES = 1U << NOTE_BUSY | 1U << NOTE_STEAL | 1U << NOTE_DRIFT };
+/* Leaves out the trials with such a note, from each cell that has at least `least` others. */
+struct group undisturbed_rows(struct group rows, size_t least);
 /* Says whether this is the `none` contender, the harness's floor, which is never ranked. */
 bool row_is_floor(const struct row *row);

@@ -63,7 +63,11 @@ struct view view_of(struct group all) {
     if (rates_follow_from_loads(all)) keys = keys_without(keys, C_RATE);
     struct view view = {.all = all, .varying = keys_varying(keys, all), .summary = summary_of(all)};
     struct group failed = {0};
-    view.panels = group_by(all, keys_without(view.varying, C_THREADS));
+    view.curve_keys = keys_without(view.varying, C_THREADS);
+    view.panels = group_by(all, view.curve_keys);
+    view.curve_keys.at[view.curve_keys.count++] = C_LOCK;
+    view.curve_keys.at[view.curve_keys.count++] = C_THREADS;
+    view.curve_points = group_by(all, view.curve_keys);
     for (size_t i = 0; i < all.count; i++)
         if (status_is_failure(row_status(all.at[i]))) group_add(&failed, all.at[i]);
     view.broken = group_by(failed, RUN_AND_LABEL);
@@ -102,6 +106,11 @@ const char *view_short_windows(const struct view *view) {
     if (view->short_cells == 0) return NULL;
     return text("In %zu of the %s, %s.", view->short_cells, text_counted(view->cell_count, "cell"),
                 notes[NOTE_SHORT_WINDOW].meaning);
+}
+
+void view_forget_doubts(struct view *view, unsigned set) {
+    for (enum note note = 0; note < NOTES; note++)
+        if (set & 1U << note) view->doubted_cells[note] = 0;
 }
 
 struct words view_doubts(const struct view *view) {

@@ -9,6 +9,10 @@ struct view {
     struct keys varying; /* These settings have more than one value. The run comes last. */
     /* The rows are grouped by those settings, apart from the threads. */
     struct groups panels;
+    /* These are the cells, with each lock's thread counts in a row. The threads are the last key.
+     */
+    struct groups curve_points;
+    struct keys curve_keys;
     struct groups broken; /* These are the failed rows, by run and label. */
     /* It reads like "6 contenders, 126 trials on 2 CPUs; think time 200 ns." */
     const char *summary;
@@ -37,6 +41,7 @@ enum goal goal_named(const char *name);
 const char *simulation_notice(struct group rows);
 /* Says which figures are left out of simulated cells, and why. Returns NULL if none are. */
 const char *view_short_windows(const struct view *view);
+void view_forget_doubts(struct view *view, unsigned set);
 /* Returns a sentence for each reason to distrust some of the cells. */
 struct words view_doubts(const struct view *view);
 /* Returns what a picture must say beside its data: that it is simulated, which cells to distrust,

@@ -1,6 +1,7 @@
 /* Decides which analysis a set of rows gets, and which exit code its outcome deserves. */
 #include "cli/conclusion.h"
 
+#include "analysis/advice.h"
 #include "analysis/gate_verdicts.h"
 #include "contenders/registry.h"
 
@@ -45,6 +46,8 @@ bool conclude(const struct invocation *invocation, struct results *results,
             words_add(&results->warnings, text("the finalists were picked for the goal %s; run "
                                                "choose again to race all locks for %s",
                                                first->at[C_GOAL].text, goal_names[goal]));
+    } else {
+        forget_harmless_doubts(&conclusion->view);
     }
     return true;
 }

@@ -5,21 +5,24 @@
 #include "cli/simulate.h"
 #include "record/appending.h"
 #include "sampling/resume.h"
+#include "sampling/sweep_order.h"
 #include "sweep/windows.h"
+#include "system/child.h"
 #include "system/warning.h"
 
+#include <math.h>
 #include <string.h>
 
 static const double LONG_PLAN_NS = 200e9;
 
 static const char *duration_in_words(struct planned_trials trials, unsigned passes, size_t cells) {
     double expected = trials_expected_ns(trials);
-    return text(
-        "%s, %s%s: about %s%s", text_counted(passes, "pass"), text_counted(trials.count, "trial"),
-        trials.count < passes * cells ? " still to run" : "", show_duration(expected),
-        expected > LONG_PLAN_NS ? ". To shorten it, step the threads (--threads=1-64:x2), or give "
-                                  "fewer --locks, --cs or --reps. Ctrl-C keeps what is finished."
-                                : "");
+    return text("%s, %s%s: about %s%s", text_counted(passes, "pass"),
+                text_counted(trials.count, "trial"),
+                trials.count < passes * cells ? " still to run" : "", show_duration(expected),
+                expected > LONG_PLAN_NS
+                    ? ". It goes from coarse to fine, so Ctrl-C gives an earlier answer."
+                    : "");
 }
 
 static bool make_plan(struct session *session, struct plan *plan, struct error *error) {
@@ -38,6 +41,10 @@ static bool make_plan(struct session *session, struct plan *plan, struct error *
 
         !session_plan(session, &request, plan, error))
         return false;
+    const char *goal = invocation->given[O_GOAL];
+    if (!session->run.source.run && isnan(request.window_ns))
+        plan_save_time(*plan, request.least_window_ns,
+                       goal && goal_uses(goal_named(goal), GOAL_LATENCY));
     if (passes == 0 && session->run.source.run) passes = simulate_default_passes(*plan);
     if (passes == 0) passes = plan_default_passes(*plan);
     session->run.common.at[C_PLAN_CELLS].number = (double)plan->count;
@@ -84,13 +91,22 @@ bool run_command(struct invocation *invocation, struct error *error) {
         return false;
     }
     unsigned passes = (unsigned)session.run.common.at[C_PLAN_PASSES].number;
-    struct planned_trials trials = sweep_trials(plan, passes, session.file.results.rows);
+    struct planned_trials trials =
+        sweep_trials(plan, passes, !invocation->given[O_REPS] && !session.run.source.run,
+                     session.file.results.rows);
     print_plan(&session, plan, duration_in_words(trials, passes, plan.count));
     if (dry) return true;
     if (!row_has(&session.run.common, C_WORK_STEP)) run_calibrate(&session.run);
     session_expect(&session, trials);
     uint32_t seed = (uint32_t)session.run.common.at[C_SEED].number;
-    return session_end(&session, run_sweep(&session.runner, trials, seed, error)) &&
-           simulate_print_traffic(&session, plan, error) &&
+    defer_interrupt(true);
+    bool ok = session_end(&session, run_sweep(&session.runner, trials, seed, error));
+    defer_interrupt(false);
+    if (was_interrupted()) {
+        if (session.file.results.rows.count)
+            present_new_results(&session.file, &invocation->exit_code, error);
+        exit_as_interrupted();
+    }
+    return ok && simulate_print_traffic(&session, plan, error) &&
            present_new_results(&session.file, &invocation->exit_code, error);
 }

@@ -8,6 +8,7 @@
 #include "predict/windows.h"
 #include "predict/workload.h"
 #include "record/writer.h"
+#include "sweep/windows.h"
 #include "system/memory.h"
 #include "system/streams.h"
 #include "system/warning.h"

@@ -1,7 +1,6 @@
 /* Puts the decision of `choose` into words and into JSON. */
 #include "output/decision_report.h"
 
-#include "analysis/view.h"
 #include "output/exports.h"
 
 #include <math.h>
@@ -152,14 +151,8 @@ static const char *reason_in_words(const struct choose_decision *decision) {
     }
 }
 
-static struct words doubts_of(const struct choose_decision *decision) {
-    if (!decision_has_finals(decision)) return (struct words){0};
-    struct view finals = view_of(decision->final_rows);
-    return view_doubts(&finals);
-}
-
 void add_decision(struct document *document, const struct choose_decision *decision) {
-    struct words items = doubts_of(decision);
+    struct words items = view_doubts(&decision->finals);
     document_add(document, HEADING, decision_headline(decision));
     document_add(document, PARAGRAPH, reason_in_words(decision));
     if (decision->choice) describe_choice(decision, &items);
@@ -331,13 +324,14 @@ json_t *decision_json(const struct choose_decision *decision) {
                               json_pack("{ss ss ss?}", "lock", row->at[C_LOCK].text, "status",
                                         row->at[C_STATUS].text, "reason", row->at[C_NOTES].text));
     }
-    json_t *object = json_pack(
-        "{ss ss ss? so so ss sI so so so so}", "verdict", verdicts[decision->verdict], "reason",
-        reason_in_words(decision), "choice", decision->choice, "tied", json_words(tied),
-        "undecided", json_words(decision->undecided), "goal", goal_names[decision->course.goal],
-        "trials", (json_int_t)decision->rows.count, "doubts", json_words(doubts_of(decision)),
-        "finalists", locks_json(decision, &decision->finalists), "left_in_heats",
-        locks_json(decision, &decision->dropped), "passed_over", passed_over);
+    json_t *object =
+        json_pack("{ss ss ss? so so ss sI so so so so}", "verdict", verdicts[decision->verdict],
+                  "reason", reason_in_words(decision), "choice", decision->choice, "tied",
+                  json_words(tied), "undecided", json_words(decision->undecided), "goal",
+                  goal_names[decision->course.goal], "trials", (json_int_t)decision->rows.count,
+                  "doubts", json_words(view_doubts(&decision->finals)), "finalists",
+                  locks_json(decision, &decision->finalists), "left_in_heats",
+                  locks_json(decision, &decision->dropped), "passed_over", passed_over);
     if (decision->choice) json_object_update_new(object, choice_json(decision));
     return object;
 }

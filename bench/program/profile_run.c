@@ -5,6 +5,7 @@
 #include "program/profile_sampler.h"
 #include "system/clock.h"
 #include "system/random.h"
+#include "system/work.h"
 
 #include <math.h>
 
@@ -14,16 +15,6 @@ struct watcher {
     struct thread_sampler sampler;
     uint64_t random;
 };
-
-/* Two readings in a row are this far apart at least. */
-static uint64_t clock_cost_ns(void) {
-    uint64_t least = UINT64_MAX;
-    for (int i = 0; i < 1000; i++) {
-        uint64_t start = now_ns(), cost = now_ns() - start;
-        if (cost < least) least = cost;
-    }
-    return least;
-}
 
 static unsigned slots_used(const struct profile_area *area) {
     return area->slots.used < PROFILE_SLOTS ? area->slots.used : PROFILE_SLOTS;

@@ -8,6 +8,8 @@ static const char *const layouts[] = {"apart", "same", NULL};
 static const char *const lengths[] = {"fixed", "uniform", "exponential", "profile", NULL};
 const char *const stage_names[] = {"heat", "verification", "final", "long", NULL};
 const char *const goal_names[] = {"throughput", "latency", "cpu", "balanced", NULL};
+const char WINDOWS_MERGED[] = "merged", WINDOWS_BRIEF[] = "brief";
+static const char *const window_names[] = {WINDOWS_MERGED, WINDOWS_BRIEF, NULL};
 static const char *const answers[] = {"no", "yes", NULL};
 static const char *const sides[] = {"base", "new", NULL};
 

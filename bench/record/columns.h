@@ -67,6 +67,9 @@ struct column_info {
 
 extern const struct column_info columns[COLUMNS];
 extern const char *const status_names[], *const stage_names[], *const goal_names[];
+/* The `windows` column is empty for the usual two. With the first of these, one window gives both
+ * rates and waits. With the second, both are shorter than usual, and fairness covers the two. */
+extern const char WINDOWS_MERGED[], WINDOWS_BRIEF[];
 
 /* Returns COLUMNS when there is none of that name. */
 enum column column_named(const char *name);

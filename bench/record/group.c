@@ -165,9 +165,12 @@ static void warn_of_missing_trials(struct results *results, struct group all) {
     for (size_t i = 0; i < runs.count; i++) {
         const struct row *row = runs.at[i].at[0];
         double planned = row->at[C_PLAN_CELLS].number * row->at[C_PLAN_PASSES].number;
-        if ((double)runs.at[i].count < planned)
+        size_t held = 0;
+        for (size_t n = 0; n < runs.at[i].count; n++)
+            held += !(runs.at[i].at[n]->at[C_REP].number > row->at[C_PLAN_PASSES].number);
+        if ((double)held < planned)
             words_add(&results->warnings, text("run %s holds %zu of its %.0f planned trials",
-                                               row->at[C_RUN].text, runs.at[i].count, planned));
+                                               row->at[C_RUN].text, held, planned));
     }
 }
 

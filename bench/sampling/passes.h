@@ -24,8 +24,3 @@ bool run_in_order(struct runner *runner, struct planned_trials trials, double de
 /* Shuffles the trials first, so that no contender always follows the same one. */
 bool run_shuffled(struct runner *runner, struct planned_trials trials, uint64_t *random,
                   double deadline_ns, struct error *error);
-
-/* Lists the trials of a sweep, pass after pass, apart from those that have a row in `done`. */
-struct planned_trials sweep_trials(struct plan plan, unsigned passes, struct group done);
-bool run_sweep(struct runner *runner, struct planned_trials trials, uint32_t seed,
-               struct error *error);

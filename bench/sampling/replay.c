@@ -4,6 +4,7 @@
 #include "analysis/comparison.h"
 #include "contenders/plugin.h"
 #include "contenders/source_hash.h"
+#include "sweep/windows.h"
 #include "system/memory.h"
 
 #include <stdlib.h>
@@ -85,7 +86,7 @@ static bool find_contender(struct replay *replay, const struct row *row, struct 
 
 /* A column that the file lacks may stand at the value that changes nothing. */
 static bool copy_settings(const struct row *row, struct cell *cell, struct error *error) {
-    static const enum column always[] = {C_GATE_SIDE, C_CONDITION, C_STAGE};
+    static const enum column always[] = {C_GATE_SIDE, C_CONDITION, C_STAGE, C_WINDOWS};
     cell->row = row_empty();
     for (enum column column = 0; column < FILE_COLUMNS; column++)
         if (columns[column].every_workload) cell->row.at[column] = row->at[column];

@@ -32,6 +32,23 @@ struct estimate estimate_mean(const struct estimate *parts, size_t count) {
     return (struct estimate){centres / n, variances / (n * n), variances * variances / weights};
 }
 
+double scatter_variance(const double *x, const double *y, size_t count) {
+    double sum = 0;
+    for (size_t i = 1; i + 1 < count; i++) {
+        double right = (x[i] - x[i - 1]) / (x[i + 1] - x[i - 1]), left = 1 - right;
+        double distance = y[i] - left * y[i - 1] - right * y[i + 1];
+        sum += distance * distance / (1 + left * left + right * right);
+    }
+    return count < 3 ? NAN : sum / (double)(count - 2);
+}
+
+/* Second differences of independent values correlate by -2/3 with the next, and by 1/6 with the one
+ * after. Satterthwaite's rule then gives this. */
+double scatter_degrees(size_t count) {
+    double distances = (double)count - 2;
+    return distances <= 1 ? 1 : 36 * distances * distances / (70 * distances - 36);
+}
+
 double difference_error(struct estimate a, struct estimate b, double usual_variance) {
     if (isnan(a.variance + b.variance)) return NAN;
     double a_count = a.degrees + 1, b_count = b.degrees + 1;

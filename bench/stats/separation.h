@@ -15,6 +15,13 @@ struct estimate estimate_of_sorted(const double *values, size_t count);
 /* Estimates the mean of several independent estimates. */
 struct estimate estimate_mean(const struct estimate *parts, size_t count);
 
+/* Estimates the variance of points around a smooth curve, from how far each lies off the line
+ * between its two neighbours. A bend in the curve counts as noise. `x` must be increasing, and
+ * fewer than three points give NaN. */
+double scatter_variance(const double *x, const double *y, size_t count);
+/* Returns the degrees of freedom of that estimate, whose distances overlap. */
+double scatter_degrees(size_t count);
+
 /* Returns the standard error of the difference. A few passes can agree by luck, so the two are
  * taken to be at least as noisy as `usual_variance`, which is that of the other locks beside
  * them. */

@@ -30,9 +30,11 @@ static double ratio(double part, double whole) {
 /* Threads with different roles are not meant to get equal shares. */
 static void fill_fairness(const struct trial_process *process, struct row *row) {
     double *ops = pool_alloc(process->trial.threads, sizeof *ops);
+    const struct snapshot *last = process->ended.time_ns ? &process->ended : &process->closed;
     size_t count = 0;
     for (unsigned i = 0; i < process->trial.threads; i++)
-        if (!process->trial.workers[i].only_produces) ops[count++] = counted(process, i, OPS);
+        if (!process->trial.workers[i].only_produces)
+            ops[count++] = (double)(last->counts[i][OPS] - process->opened.counts[i][OPS]);
     sort_values(ops, count);
     row->at[C_THREAD_OPS_MIN].number = ops[0];
     row->at[C_THREAD_OPS_MAX].number = ops[count - 1];

@@ -43,12 +43,6 @@ static bool complete_arrivals(struct row *row, struct error *error) {
     return true;
 }
 
-void cell_set_windows(struct cell *cell, double window_ns, double wait_window_ns) {
-    cell->row.at[C_WINDOW].number = window_ns;
-    cell->row.at[C_WAIT_WINDOW].number = wait_window_ns;
-    cell->expected_ns = cell_expected_ns(cell);
-}
-
 bool cell_complete(struct cell *cell, struct cpu_list cpus, struct error *error) {
     const struct contender *contender = cell->contender;
     struct row *row = &cell->row;

@@ -55,7 +55,5 @@ void values_add(struct values *values, union value value);
 bool plan_make(const struct request *request, struct plan *plan, struct error *error);
 /* Completes a cell whose row has its settings, contender and workload, and checks it. */
 bool cell_complete(struct cell *cell, struct cpu_list cpus, struct error *error);
-/* Call this after cell_complete. The wait window is 0 when waits are not timed. */
-void cell_set_windows(struct cell *cell, double window_ns, double wait_window_ns);
 /* Plans with equal settings and contenders have the same hash. */
 const char *plan_hash(struct plan plan);

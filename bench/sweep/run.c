@@ -1,6 +1,7 @@
 /* Builds the rows of a run, and keeps its calibration true. */
 #include "sweep/run.h"
 
+#include "analysis/summary.h"
 #include "record/writer.h"
 #include "sweep/trial.h"
 #include "system/clock.h"
@@ -9,6 +10,8 @@
 
 #include <math.h>
 #include <unistd.h>
+
+enum { MOST_TRIES = 3 };
 
 static const char *new_run_id(uint64_t random) {
     char date[32];
@@ -60,17 +63,30 @@ struct row run_row(const struct run *run, const struct row *row) {
     return whole;
 }
 
+/* A trial is never run again for its figures or its failure, or for a note that the lock may have
+ * caused. */
+static bool deserves_another_try(const struct run *run, const struct row *row, double took_ns) {
+    double allowed_ns = 0.2 * fmin(run->trials_ns, 30e9) + 0.02 * run->trials_ns;
+    return row_status(row) == STATUS_OK && row_notes(row) & PASSING_NOTES &&
+           row->at[C_TRIES].number < MOST_TRIES && run->repeated_ns + took_ns <= allowed_ns;
+}
+
 bool run_trial(struct run *run, struct planned_trial planned, struct row *row,
                struct error *error) {
-    recalibrate_if_needed(run, planned.starts_pass);
-    *row = run_row(run, &planned.cell->row);
-    row->at[C_REP].number = planned.rep;
-    if (run->source.run) return run->source.run(run->source.context, planned.cell, row, error);
-    if (!trial_run(planned.cell, &run->machine, &run->recent_losses, row, error)) return false;
-    if (row_status(row) != STATUS_OK) return true;
-    if (row_notes(row) & 1U << NOTE_DRIFT)
-        run->trials_off_speed++;
-    else
-        run->trials_off_speed = 0;
-    return true;
+    for (unsigned tries = 1;; tries++) {
+        recalibrate_if_needed(run, planned.starts_pass);
+        *row = run_row(run, &planned.cell->row);
+        row->at[C_REP].number = planned.rep;
+        if (run->source.run) return run->source.run(run->source.context, planned.cell, row, error);
+        row->at[C_TRIES].number = tries;
+        uint64_t start = now_ns();
+        if (!trial_run(planned.cell, &run->machine, &run->recent_losses, row, error)) return false;
+        double took_ns = (double)(now_ns() - start);
+        run->trials_ns += took_ns;
+        if (row_status(row) == STATUS_OK)
+            run->trials_off_speed =
+                row_notes(row) & 1U << NOTE_DRIFT ? run->trials_off_speed + 1 : 0;
+        if (!deserves_another_try(run, row, took_ns)) return true;
+        run->repeated_ns += took_ns;
+    }
 }

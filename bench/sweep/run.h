@@ -18,6 +18,7 @@ struct run {
     unsigned trials_off_speed;
     uint64_t calibrated_ns;
     struct recent_losses recent_losses;
+    double trials_ns, repeated_ns; /* All trials took this long, and those that were run again. */
 };
 
 /* Describes the machine, and chooses the run's id and seed. */
@@ -27,5 +28,6 @@ void run_calibrate(struct run *run);
 
 /* Completes the row with the run's columns. */
 struct row run_row(const struct run *run, const struct row *row);
-/* A lock that fails gives a row with that status. False means that nothing can be measured. */
+/* A disturbed trial is run again, within a share of the time. A lock that fails gives a row with
+ * that status. False means that nothing can be measured. */
 bool run_trial(struct run *run, struct planned_trial planned, struct row *row, struct error *error);

@@ -41,8 +41,9 @@ bool trial_prepare(struct trial_process *process, const struct cell *cell, const
         trial->workers[i].index = i;
     }
     process->opened.counts =
-        trial_alloc(trial, 2 * (size_t)threads, sizeof *process->opened.counts);
+        trial_alloc(trial, 3 * (size_t)threads, sizeof *process->opened.counts);
     process->closed.counts = process->opened.counts + threads;
+    process->ended.counts = process->closed.counts + threads;
     process->neighbours.count = (unsigned)row->at[C_NEIGHBOURS].number;
     if (process->neighbours.count)
         process->neighbours.at =

@@ -114,20 +114,29 @@ static void stop_workers(struct trial_process *process) {
     }
 }
 
+static void start_timing(struct trial_process *process) {
+    process->signals.timing_start = now_ns();
+    process->signals.phase = PHASE_TIMING;
+}
+
 static void keep_time(struct trial_process *process, struct thread_clocks clocks) {
+    const struct row *cell = &process->cell->row;
     uint64_t window = setting_ns(process, C_WINDOW),
              wait_window = setting_ns(process, C_WAIT_WINDOW);
+    bool is_merged = row_says(cell, C_WINDOWS, WINDOWS_MERGED);
     child_set_timeout(window + wait_window + 10 * process->stall_ns);
     await_steady_state(process);
+    if (is_merged) start_timing(process);
     take_snapshot(&process->trial, clocks, process->neighbours, &process->opened);
     sleep_until(process->opened.time_ns + window);
     take_snapshot(&process->trial, clocks, process->neighbours, &process->closed);
     if (wait_window) {
-        process->signals.timing_start = now_ns();
-        process->signals.phase = PHASE_TIMING;
+        if (!is_merged) start_timing(process);
         sleep_until(process->signals.timing_start + wait_window);
         process->timing_end = now_ns();
     }
+    if (row_says(cell, C_WINDOWS, WINDOWS_BRIEF))
+        take_snapshot(&process->trial, clocks, process->neighbours, &process->ended);
     stop_workers(process);
 }
 

@@ -25,6 +25,7 @@ struct trial_process {
     const char *doing; /* The message names this if the process dies now. */
     struct snapshot opened, closed;
     uint64_t timing_end;
+    struct snapshot ended; /* It follows the second window, and is taken only if that is brief. */
 };
 
 /* This is the body of the child process. */

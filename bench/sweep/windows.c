@@ -2,12 +2,18 @@
 #include "sweep/windows.h"
 
 #include "system/memory.h"
+#include "system/work.h"
 
 #include <math.h>
 
 static const double SLICE_NS = 4e6, ROUNDS_PER_WINDOW = 3.5;
 /* A window is stretched this far for better figures, and further only for sound ones. */
 static const double LONG_WINDOW_NS = 3e9, LONG_ARRIVALS_WINDOW_NS = 1e9;
+/* A plan whose one pass takes longer than this gets brief windows, of so many rounds. */
+static const double LONG_PASS_NS = 120e9, BRIEF_ROUNDS = 2, BRIEF_WAIT_ROUNDS = 1.25,
+                    BRIEF_MERGED_ROUNDS = 2.5;
+/* Timing a wait costs two readings of the clock, which is about 1% of such a section. */
+static const double SLOW_SECTION_NS = 10e3, QUICK_CLOCK_NS = 100;
 enum { LEAST_OPS = 20, WAITS_FOR_P999 = 2000 };
 
 double round_ns(const struct row *cell) {
@@ -37,14 +43,17 @@ static double in_whole_milliseconds(double window_ns) {
     return fmin(fmax(1, round(window_ns / 1e6)) * 1e6, columns[C_WINDOW].range.max);
 }
 
-double default_window_ns(const struct cell *cell, double least_ns) {
+static double window_of_rounds_ns(const struct cell *cell, double least_ns, double rounds) {
     const struct row *row = &cell->row;
-    double window =
-        fmax(fmax(least_ns, ROUNDS_PER_WINDOW * round_ns(row)), window_for_enough_ops_ns(cell));
+    double window = fmax(fmax(least_ns, rounds * round_ns(row)), window_for_enough_ops_ns(cell));
     if (row_has(row, C_RATE))
         window = fmax(
             window, fmin(LONG_ARRIVALS_WINDOW_NS, 1.1e9 * WAITS_FOR_P999 / row->at[C_RATE].number));
     return in_whole_milliseconds(window);
+}
+
+double default_window_ns(const struct cell *cell, double least_ns) {
+    return window_of_rounds_ns(cell, least_ns, ROUNDS_PER_WINDOW);
 }
 
 /* The window lasts one round of the scheduler for every 10 ms of `least_ns`, and never less than
@@ -70,11 +79,18 @@ static double set_up_ns(const struct cell *cell) {
 
 /* Starting takes most of a round when the threads spin. After the stop, each thread still finishes
  * the operation that it has begun. */
-double cell_expected_ns(const struct cell *cell) {
+static double cell_expected_ns(const struct cell *cell) {
     const struct row *row = &cell->row;
     double starting = (round_ns(row) > 0 ? 11e6 : 3e6) + round_ns(row) + set_up_ns(cell);
     double stopping = time_to_serve_all_ns(cell) + cell->workload->estimate(row).finishing_ns;
-    return starting + row->at[C_WINDOW].number + row->at[C_WAIT_WINDOW].number + stopping;
+    double waits = row_says(row, C_WINDOWS, WINDOWS_MERGED) ? 0 : row->at[C_WAIT_WINDOW].number;
+    return starting + row->at[C_WINDOW].number + waits + stopping;
+}
+
+void cell_set_windows(struct cell *cell, double window_ns, double wait_window_ns) {
+    cell->row.at[C_WINDOW].number = window_ns;
+    cell->row.at[C_WAIT_WINDOW].number = wait_window_ns;
+    cell->expected_ns = cell_expected_ns(cell);
 }
 
 double trials_expected_ns(struct planned_trials trials) {
@@ -83,8 +99,36 @@ double trials_expected_ns(struct planned_trials trials) {
     return total;
 }
 
+static double pass_ns(struct plan plan) {
+    double total = 0;
+    for (size_t i = 0; i < plan.count; i++) total += plan.cells[i].expected_ns;
+    return total;
+}
+
+/* With arrivals or roles, some thread's operations may be quick, or its waits all that matters. */
+static void save_time(struct cell *cell, double least_ns, bool clock_is_quick, bool is_brief) {
+    struct row *row = &cell->row;
+    if (row_has(row, C_RATE) || row_has(row, C_ROLES)) return;
+    if (clock_is_quick && row->at[C_CS].number >= SLOW_SECTION_NS &&
+        !row_has(row, C_PROFILE_HASH)) {
+        double rounds = is_brief ? BRIEF_MERGED_ROUNDS : ROUNDS_PER_WINDOW;
+        double window = window_of_rounds_ns(cell, least_ns, rounds);
+        row->at[C_WINDOWS].text = WINDOWS_MERGED;
+        cell_set_windows(cell, window, window);
+    } else if (is_brief && round_ns(row) > 0) {
+        row->at[C_WINDOWS].text = WINDOWS_BRIEF;
+        cell_set_windows(cell, window_of_rounds_ns(cell, least_ns, BRIEF_ROUNDS),
+                         window_of_rounds_ns(cell, least_ns / 2, BRIEF_WAIT_ROUNDS));
+    }
+}
+
+void plan_save_time(struct plan plan, double least_ns, bool ranks_by_waits) {
+    bool clock_is_quick = (double)clock_cost_ns() < QUICK_CLOCK_NS;
+    bool is_brief = !ranks_by_waits && pass_ns(plan) > LONG_PASS_NS;
+    for (size_t i = 0; i < plan.count; i++)
+        save_time(&plan.cells[i], least_ns, clock_is_quick, is_brief);
+}
+
 unsigned plan_default_passes(struct plan plan) {
-    double pass_ns = 0;
-    for (size_t i = 0; i < plan.count; i++) pass_ns += plan.cells[i].expected_ns;
-    return (unsigned)fmin(7, fmax(1, round(120e9 / pass_ns)));
+    return (unsigned)fmin(7, fmax(1, round(LONG_PASS_NS / pass_ns(plan))));
 }

@@ -16,7 +16,12 @@ double default_long_window_ns(const struct cell *cell);
  * lock could not serve every thread. */
 double shortest_sound_window_ns(const struct cell *cell);
 
-double cell_expected_ns(const struct cell *cell);
+/* Call this after cell_complete. The wait window is 0 when waits are not timed. */
+void cell_set_windows(struct cell *cell, double window_ns, double wait_window_ns);
+/* Changes a sweep's default windows: slow operations get one window for two. A long plan also gets
+ * briefer ones where threads outnumber CPUs, unless its goal needs the longest waits. */
+void plan_save_time(struct plan plan, double least_ns, bool ranks_by_waits);
+
 double trials_expected_ns(struct planned_trials trials);
 /* Returns as many passes as fit in about two minutes, from 1 to 7. */
 unsigned plan_default_passes(struct plan plan);

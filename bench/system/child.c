@@ -21,7 +21,7 @@
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static _Atomic pid_t running_supervisor;
 static _Atomic(const char *) interrupt_message = "";
-static atomic_bool continued;
+static atomic_bool continued, defers_interrupt, interrupted;
 static sigset_t inherited_ignored, inherited_blocked;
 
 static struct child_state {
@@ -32,7 +32,7 @@ static struct child_state {
     bool ran_out_of_memory;
 } * child_state;
 
-static void on_fatal_signal(int signal) {
+static _Noreturn void end_by_signal(int signal) {
     pid_t supervisor = running_supervisor;
     if (supervisor > 0) {
         process_tree_kill(&child_state->tree, supervisor);
@@ -41,6 +41,24 @@ static void on_fatal_signal(int signal) {
     const char *message = interrupt_message;
     (void)!write(STDERR_FILENO, message, strlen(message));
     _exit(128 + signal);
+}
+
+static void on_fatal_signal(int signal) {
+    if (signal != SIGINT || !defers_interrupt) end_by_signal(signal);
+    interrupted = true;
+}
+
+void defer_interrupt(bool defers) {
+    defers_interrupt = defers;
+}
+
+bool was_interrupted(void) {
+    return interrupted;
+}
+
+void exit_as_interrupted(void) {
+    fflush(NULL);
+    end_by_signal(SIGINT);
 }
 
 static void on_continue(int signal) {
@@ -146,7 +164,7 @@ static void await(pid_t supervisor, uint64_t timeout_ns, struct child_end *end) 
             child_set_timeout(timeout_ns);
         }
         uint64_t now = now_ns(), deadline = child_state->deadline;
-        if (now >= deadline && !continued) {
+        if ((now >= deadline && !continued) || interrupted) {
             end->timed_out = true;
             process_tree_kill(&child_state->tree, supervisor);
         }
@@ -179,6 +197,7 @@ bool child_run(void (*body)(void *), void *argument, uint64_t timeout_ns, struct
     if (!process_tree_start(&child_state->tree, run_task, &task, &supervisor, error)) return false;
     running_supervisor = supervisor;
     await(supervisor, timeout_ns, end);
+    if (interrupted) return fail(error, "interrupted");
     if (child_state->ran_out_of_memory)
         return fail(error, "out of memory, so there is no result; raise the limit of ulimit -v, "
                            "or use fewer threads");

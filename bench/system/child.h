@@ -11,6 +11,11 @@
  * 128 plus the signal. */
 void children_init(void);
 void set_interrupt_message(const char *message);
+/* While it is deferred, Ctrl-C only ends the child and makes child_run fail, so that the command
+ * can still say what it found. That must then call exit_as_interrupted. */
+void defer_interrupt(bool defers);
+bool was_interrupted(void);
+_Noreturn void exit_as_interrupted(void);
 /* Ignores and blocks the signals that were ignored and blocked when the program started, and no
  * others. This is for a child that is about to become the user's own program. */
 void restore_inherited_signals(void);

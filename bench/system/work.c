@@ -53,3 +53,12 @@ double work_spot_check(void) {
 double pause_calibrate(void) {
     return median_ns(sample_pauses, 21) / 1000;
 }
+
+uint64_t clock_cost_ns(void) {
+    uint64_t least = UINT64_MAX;
+    for (int i = 0; i < 1000; i++) {
+        uint64_t start = now_ns(), cost = now_ns() - start;
+        if (cost < least) least = cost;
+    }
+    return least;
+}

@@ -31,3 +31,5 @@ double work_spot_check(void);
 
 /* Returns nanoseconds per lb_pause(). */
 double pause_calibrate(void);
+/* Returns how far apart two readings of the clock are at least. */
+uint64_t clock_cost_ns(void);

@@ -231,3 +231,25 @@ planned_seconds() {
     refuses 'plug-ins given as source' replay "$SAMPLE" --cflags=-O3
     refuses 'plug-ins given as source' choose --cflags=-O3
 }
+
+@test "Ctrl-C during a long sweep gives the whole curve and an answer" {
+    lockbench_with_interrupt() { exec env --default-signal=INT "$LOCKBENCH" "$@"; }
+    lockbench_with_interrupt --locks=futex-mutex,spinbit --threads=2x-32x --cs=100 --reps=1 --duration=2ms \
+        --output=a.csv >answer 2>messages 3>&- &
+    has_coarse_curve() { [[ -s a.csv ]] && (($(fields a.csv threads | sort -u | wc -l) > 8)); }
+    eventually has_coarse_curve
+    kill -INT $!
+    wait $! && status=0 || status=$?
+    ((status == 130))
+    grep -Eq "^  $((2 * $(nproc)))-$((32 * $(nproc))) \(over CPUs\) .*(futex-mutex|spinbit)" answer
+    grep -q -- '--resume' messages
+}
+
+@test "slow operations get one window for two, which replay keeps, and each row records its tries" {
+    exits 0 lockbench --locks=futex-mutex --threads=1 --cs=1us,10us --reps=1 --output=a.csv
+    [[ $(fields a.csv cs_ns windows | sort -n | paste -sd,) == '1000 ,10000 merged' ]]
+    cells a.csv '.[1] | .windows == "merged" and .waits > 0 and (.waits / .ops | . > 0.5 and . < 2)'
+    [[ $(fields a.csv tries | grep -c '^[123]$') == 2 ]]
+    exits 0 lockbench replay a.csv --output=b.csv
+    [[ $(fields a.csv windows) == "$(fields b.csv windows)" ]]
+}

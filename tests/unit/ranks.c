@@ -4,6 +4,8 @@
 #include "made_up_rows.h"
 #include "unit.h"
 
+#include <stdlib.h>
+
 enum noise { NORMAL, HEAVY_TAILS, RARE_SLOW_PASSES };
 
 /* All are far wider than the 5% rule, so that only the test keeps equal locks together. */
@@ -183,7 +185,91 @@ static void a_window_too_short_for_every_thread_shows_no_starvation(void **state
     assert_false(choice_for(rows, GOAL_THROUGHPUT).best.starves);
 }
 
-SUITE(cmocka_unit_test(equal_locks_get_different_ranks_at_most_at_the_stated_rate),
+/* One pass over 4 CPUs, on a curve that bends. The first lock is `lead` times as fast as the rest.
+ */
+static struct group single_pass(size_t locks, const char *counts, enum noise kind, double lead,
+                                uint64_t *random) {
+    struct group rows = {0};
+    struct words threads = words_split(counts, ' ');
+    for (size_t lock = 0; lock < locks; lock++)
+        for (size_t i = 0; i < threads.count; i++) {
+            double count = strtod(threads.at[i], NULL), rate = 1e6 * (1 + 4 / count);
+            add_row(&rows, text("lock%zu", lock),
+                    rate * (lock ? 1 : lead) * noisy_factor(kind, random), 1)
+                ->at[C_THREADS]
+                .number = count;
+        }
+    return rows;
+}
+
+static const char FINE[] = "5 6 7 8 9 10 11 12 13 14 15 16", COARSE[] = "8 16 32 64";
+
+static void neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate(void **state) {
+    enum { SWEEPS = 200 };
+    uint64_t random = 3;
+    for (unsigned shape = 0; shape < 12; shape++) {
+        size_t locks = shape % 2 ? 6 : 2;
+        double ranks = 0, answers = 0;
+        for (size_t sweep = 0; sweep < SWEEPS; sweep++) {
+            struct group rows =
+                single_pass(locks, shape / 2 % 2 ? FINE : COARSE, shape / 4, 1, &random);
+            struct view view = view_of(rows);
+            union value count = rows.at[sweep % (rows.count / locks)]->at[C_THREADS];
+            struct choice choice = choice_among(&view, rows);
+            assert_true(choice.repeated);
+            answers += choice.tied.count + choice.undecided.count < locks;
+            ranks += is_any_set_apart(rank_cells(&view, group_where(rows, C_THREADS, count)));
+            for (size_t i = 0; i < rows.count; i++) pool_free((void *)rows.at[i]);
+        }
+        /* Three standard errors are allowed for the test's own sampling. */
+        assert_near(fmax(ranks, answers) / SWEEPS, 0, FALSE_SEPARATION_RATE + 0.046);
+    }
+}
+
+static void one_pass_over_many_counts_names_a_real_winner_even_if_interrupted(void **state) {
+    uint64_t random = 3;
+    struct group rows = single_pass(3, FINE, NORMAL, 3, &random);
+    rows.count--;
+    for (size_t i = 0; i < rows.count; i++)
+        ((struct row *)rows.at[i])->at[C_PLAN_CELLS].number = 192;
+    struct view view = view_of(rows);
+    struct advices advices = advise(&view, 1);
+    const struct choice *choice = &advices.at[0].choice;
+    assert_string_equal(words_join(choice->tied, " "), "lock0");
+    assert_int_equal(choice->undecided.count + choice->incomplete.count, 0);
+    assert_string_equal(advice_threads_in_words(&advices.at[0]), "5-15 (over CPUs)");
+    view = view_of(single_pass(3, "2 4 8 16", NORMAL, 3, &random));
+    assert_int_equal(advise(&view, 1).count, 0);
+}
+
+/* Of the leader's six passes, the first `disturbed` have this note and rate. Its others have 1 M.
+ */
+static bool is_doubted(const char *note, unsigned disturbed, double rate, double rival) {
+    struct group rows = {0};
+    for (unsigned pass = 0; pass < 6; pass++) {
+        struct row *row = add_row(&rows, "leader", (pass < disturbed ? rate : 1e6) + pass, 1);
+        row->at[C_NOTES].text = pass < disturbed ? note : NULL;
+        add_row(&rows, "rival", rival + pass, 1);
+    }
+    struct view view = view_of(rows);
+    forget_harmless_doubts(&view);
+    return view_doubts(&view).count > 0;
+}
+
+static void a_disturbance_is_a_doubt_only_where_it_could_change_the_answer(void **state) {
+    assert_false(is_doubted("drift", 4, 1.1e6, 0.9e6));
+    assert_false(is_doubted("busy", 4, 0.9e6, 0.5e6));
+    assert_false(is_doubted("drift", 6, 1e6, 0.5e6));
+    assert_true(is_doubted("drift", 5, 2e6, 1.5e6));
+    assert_true(is_doubted("drift", 6, 1e6, 0.9e6));
+    assert_true(is_doubted("busy", 6, 1e6, 0.5e6));
+    assert_true(is_doubted("unchecked", 4, 1e6, 0.5e6));
+}
+
+SUITE(cmocka_unit_test(neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate),
+      cmocka_unit_test(one_pass_over_many_counts_names_a_real_winner_even_if_interrupted),
+      cmocka_unit_test(a_disturbance_is_a_doubt_only_where_it_could_change_the_answer),
+      cmocka_unit_test(equal_locks_get_different_ranks_at_most_at_the_stated_rate),
       cmocka_unit_test(a_lock_that_really_leads_is_set_apart), cmocka_unit_test(noise_is_not_a_tie),
       cmocka_unit_test(only_a_tie_shares_a_rank),
       cmocka_unit_test(a_lock_with_a_hazard_is_neither_ranked_nor_advised),

@@ -4,6 +4,8 @@
 #include "made_up_rows.h"
 #include "sampling/gate_pairs.h"
 #include "sampling/race.h"
+#include "sampling/sweep_order.h"
+#include "sweep/windows.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -87,7 +89,7 @@ static void a_race_finds_the_best_lock_and_spends_little_on_the_hopeless(void **
     assert_string_equal(decision.choice, "best3");
     assert_int_equal(decision.verdict, CHOOSE_CHANGE);
     assert_in_range(trials_of("slow0.01"), 1, 3);
-    assert_in_range(world.verified.count, 1, 5);
+    assert_in_range(world.verified.count, 1, 8);
     assert_near(world.now_ns, 0, 115e9);
 }
 
@@ -152,10 +154,10 @@ static void a_sweep_runs_each_missing_trial_once_in_shuffled_passes(void **state
     struct plan plan;
     struct error error;
     assert_true(plan_make(&request, &plan, &error));
-    struct planned_trials trials = sweep_trials(plan, 3, (struct group){0});
+    struct planned_trials trials = sweep_trials(plan, 3, true, (struct group){0});
     trials.count = plan.count + 5;
     assert_true(run_sweep(&world.runner, trials, 1, &error));
-    assert_true(run_sweep(&world.runner, sweep_trials(plan, 3, world.rows), 1, &error));
+    assert_true(run_sweep(&world.runner, sweep_trials(plan, 3, true, world.rows), 1, &error));
     size_t in_place = 0;
     for (size_t i = 0; i < world.rows.count; i++) {
         assert_int_equal(world.rows.at[i]->at[C_REP].number, i / plan.count + 1);
@@ -167,7 +169,58 @@ static void a_sweep_runs_each_missing_trial_once_in_shuffled_passes(void **state
     for (size_t i = 0; i < cells.count; i++) assert_int_equal(cells.at[i].count, 3);
 }
 
-SUITE(cmocka_unit_test(a_race_finds_the_best_lock_and_spends_little_on_the_hopeless),
+static const char *counts_in_order(struct planned_trials trials, size_t most) {
+    struct words counts = {0};
+    for (size_t i = 0; i < trials.count && counts.count < most; i++)
+        words_add_once(&counts, text("%s%s", row_show(&trials.at[i].cell->row, C_THREADS),
+                                     &"++"[3 - trials.at[i].rep]));
+    return words_join(counts, " ");
+}
+
+static struct plan long_plan(void) {
+    struct request request = start_world("ticket,ttas,mcs,clh,twa,cna", NULL, 0);
+    struct plan plan;
+    struct error error;
+    for (unsigned threads = 3; threads <= 64; threads++)
+        values_add(&request.settings[C_THREADS], (union value){threads});
+    values_add(&request.settings[C_CS], (union value){1e3});
+    values_add(&request.settings[C_CS], (union value){1e4});
+    assert_true(plan_make(&request, &plan, &error));
+    return plan;
+}
+
+static void
+a_long_sweep_goes_from_coarse_to_fine_and_repeats_counts_without_neighbours(void **state) {
+    struct plan plan = long_plan();
+    struct planned_trials trials = sweep_trials(plan, 1, true, (struct group){0});
+    assert_string_equal(counts_in_order(trials, 18),
+                        "1 2 4 8 16 32 64 1+ 2+ 1++ 2++ 3 6 12 24 48 5 7");
+    assert_int_equal(trials.count, plan.count + 4 * plan.count / 64);
+    assert_int_equal(sweep_trials(plan, 1, false, (struct group){0}).count, plan.count);
+}
+
+static void only_a_long_sweep_for_throughput_gets_brief_windows(void **state) {
+    struct plan plan = long_plan(), for_waits = long_plan(), short_plan = long_plan();
+    double before_ns = trials_expected_ns(sweep_trials(plan, 1, false, (struct group){0}));
+    short_plan.count = 4 * plan.count / 64;
+    plan_save_time(plan, 50e6, false);
+    plan_save_time(for_waits, 50e6, true);
+    plan_save_time(short_plan, 50e6, false);
+    assert_near(trials_expected_ns(sweep_trials(plan, 1, false, (struct group){0})) / before_ns,
+                0.55, 0.1);
+    for (size_t i = 0; i < plan.count; i++) {
+        const struct row *row = &plan.cells[i].row;
+        if (row->at[C_CS].number < 1e4)
+            assert_int_equal(row_says(row, C_WINDOWS, WINDOWS_BRIEF),
+                             row->at[C_THREADS].number > 2);
+        assert_false(row_says(&for_waits.cells[i].row, C_WINDOWS, WINDOWS_BRIEF) ||
+                     row_says(&short_plan.cells[i].row, C_WINDOWS, WINDOWS_BRIEF));
+    }
+}
+
+SUITE(cmocka_unit_test(a_long_sweep_goes_from_coarse_to_fine_and_repeats_counts_without_neighbours),
+      cmocka_unit_test(only_a_long_sweep_for_throughput_gets_brief_windows),
+      cmocka_unit_test(a_race_finds_the_best_lock_and_spends_little_on_the_hopeless),
       cmocka_unit_test(a_race_of_no_better_locks_keeps_the_reference),
       cmocka_unit_test(locks_that_lost_the_heats_to_a_broken_one_all_return_in_the_finals),
       cmocka_unit_test(the_budget_bounds_the_heats_and_the_verification),

@@ -1,6 +1,7 @@
 /* Decides which charts a sweep gets, and what stands on their axes. */
 #include "output/plot/figures.h"
 
+#include "analysis/advice.h"
 #include "record/roles.h"
 #include "system/memory.h"
 
@@ -160,6 +161,9 @@ static struct view picked_view(const struct view *whole, const struct plot_reque
     view.broken = whole->broken;
     view.has_goal = whole->has_goal;
     view.goal = whole->goal;
+    view.curve_points = whole->curve_points;
+    view.curve_keys = whole->curve_keys;
+    forget_harmless_doubts(&view);
     return view;
 }
 

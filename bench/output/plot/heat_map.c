@@ -40,7 +40,7 @@ static const char *lock_name(const struct choose_decision *decision, size_t plac
 
 static struct captions captions_of(const struct heat_map *map) {
     const struct choose_decision *decision = map->decision;
-    struct view view = view_of(decision->rows), finals = view_of(decision->final_rows);
+    struct view view = view_of(decision->rows);
     size_t locks = decision->finalists.count + decision->dropped.count;
     struct words sentences = {0};
     words_add(&sentences, "Shortfall from the best finalist; 1 is best.");
@@ -53,7 +53,7 @@ static struct captions captions_of(const struct heat_map *map) {
     struct captions captions = {decision_headline(decision), view.summary,
                                 "Darker is worse, and a blank was not measured.",
                                 .note = words_join(sentences, " ")};
-    captions_take_cautions(&captions, &finals);
+    captions_take_cautions(&captions, &decision->finals);
     return captions;
 }
 
@@ -168,6 +168,13 @@ static size_t conditions_per_page(const struct heat_map *map) {
     return (size_t)ceil(count / pages);
 }
 
+/* A lock that left before it had run every condition would be a row of blanks. */
+static bool is_shown(const struct plot_request *request, const struct competitor *lock) {
+    const struct lock_record *record = lock->details;
+    if (request->locks.count == 0) return record->fewest_passes > 0;
+    return plot_shows_lock(request, lock->row->at[C_LOCK].text);
+}
+
 struct figures figures_of_decision(const struct choose_decision *decision,
                                    const struct plot_request *request) {
     struct figures figures = {0};
@@ -176,8 +183,7 @@ struct figures figures_of_decision(const struct choose_decision *decision,
     size_t count =
         decision_has_finals(decision) ? decision->finalists.count + decision->dropped.count : 0;
     for (size_t place = 0; place < count; place++) {
-        if (!plot_shows_lock(request, lock_in_place(decision, place)->row->at[C_LOCK].text))
-            continue;
+        if (!is_shown(request, lock_in_place(decision, place))) continue;
         ARRAY_ADD(&map.locks, place);
         struct words lines = text_wrapped(lock_name(decision, place), page_font(request), widest);
         map.names_width = fmax(map.names_width, widest_pixels(lines, page_font(request)));
