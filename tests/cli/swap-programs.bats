@@ -8,6 +8,10 @@ setup_file() {
     build mutexes.c mutexes -O1
     build conditions.c conditions -O1
     build_early
+    build routes-library.c libroutes.so -O1 -shared -fPIC -Wl,-z,now
+    build routes-library.c plugin.so -O1 -shared -fPIC
+    build routes.c routes -O1 "$PROGRAMS/libroutes.so"
+    export PLUGIN=$PROGRAMS/plugin.so
     build_as_library early.c early-locks -DWITHOUT_ALLOCATOR
     cc -shared -fPIC -O1 -I"$ROOT/locks" "$FIXTURES/odd-lock.c" -o "$PROGRAMS/odd.so"
 }
@@ -31,12 +35,15 @@ counts() {
 }
 
 @test "the scenarios hold without lockbench" {
-    for program in mutexes conditions early own-malloc; do "$PROGRAMS/$program"; done
+    for program in mutexes conditions early own-malloc routes; do "$PROGRAMS/$program"; done
 }
 
 @test "every built-in lock keeps threads apart and serves a condition variable" {
     only_unsanitized
-    for lock in $(lockbench list --names | grep -vx none); do
+    locks=$(lockbench list --names | grep -vx none)
+    [[ -n ${CI:-} ]] || locks=$(awk 'NR % 4 == 1' <<<"$locks")
+    [[ -n $locks ]]
+    for lock in $locks; do
         exits 0 lockbench swap --once --locks="$lock" -- "$PROGRAMS/mutexes" exclusion tries try-by-holder fork-with-waiter
         [[ -z $stderr ]]
         exits 0 lockbench swap --once --locks="$lock" -- "$PROGRAMS/conditions" clocks cancel-in-lock c11
@@ -63,8 +70,8 @@ counts() {
 }
 
 @test "a mutex that an earlier run left in a file gets an instance of its own" {
-    for _ in 1 2; do exits 0 lockbench swap --once --locks=clh -- "$PROGRAMS/known" in-a-file; done
-    [[ -z $stderr ]]
+    for _ in 1 2; do swapped clh known in-a-file; done
+    counts '.swapped == 1000'
 }
 
 @test "trylock and timed locks work, also with a lock that has neither" {
@@ -106,6 +113,46 @@ counts() {
     stays_correct old-versions ping-pong destroy
 }
 
+@test "every route to the C library's functions leads to the same lock, and is counted" {
+    exits 3 lockbench swap --reps=1 --locks=it=futex-mutex --output=s.csv -- "$PROGRAMS/routes" deep-binding look-ups early-library
+    counts '.status == "ok" and .swapped == 36 and .passed_through == 0'
+}
+
+@test "a program that opens a second C library keeps its own locks, or is stopped before it does" {
+    build routes.c importer -O1 -DIMPORTS_DLMOPEN "$PROGRAMS/libroutes.so"
+    exits 0 lockbench swap --once --locks=ttas -- "$PROGRAMS/importer" second-libc
+    warns 'nothing was swapped: .* second C library with dlmopen'
+    exits 2 lockbench swap --once --locks=ttas -- "$PROGRAMS/routes" second-libc
+    warns 'was stopped: the program was about to load a second C library'
+    [[ -z $output ]]
+}
+
+@test "a program that locks a swapped mutex with code of its own is stopped" {
+    exits 2 lockbench swap --once --locks=ttas -- "$PROGRAMS/routes" own-code
+    warns 'was stopped: the program also locks a mutex without'
+}
+
+@test "sanitized programs run as they do natively" {
+    only_unsanitized
+    builds=('gcc -fsanitize=address' 'gcc -fsanitize=thread')
+    if [[ -n ${CI:-} ]]; then
+        builds+=('gcc -fsanitize=address -static-libasan' 'clang -fsanitize='{address,thread,memory})
+    fi
+    judged=0
+    for compiler in "${builds[@]}"; do
+        read -ra words <<<"$compiler"
+        # Some kernels and compilers have no working runtime for a sanitizer.
+        "${words[@]}" -D_GNU_SOURCE -pthread "$FIXTURES/conditions.c" -o sanitized || continue
+        ./sanitized ping-pong || continue
+        exits 0 lockbench swap --once --locks=mcs-park -- env ASAN_OPTIONS=detect_leaks=1 ./sanitized ping-pong
+        [[ -z $stderr ]]
+        exits 0 lockbench profile --output=p.csv --force -- ./sanitized ping-pong
+        grep -q 'conditions.c' p.csv
+        judged=$((judged + 1))
+    done
+    ((judged > 0)) || skip "no sanitizer works here"
+}
+
 @test "the C++ library's mutexes and conditions work, also with a C++ plug-in" {
     only_unsanitized
     build standard.cpp standard -std=c++17
@@ -124,9 +171,9 @@ counts() {
 
 @test "memory is bounded when an address is reused, and with two million mutexes" {
     exits 0 lockbench swap --once --locks=mcs -- "$PROGRAMS/known" one-address 1000000
-    ((output < 20))
+    ((output > 0 && output < 20))
     exits 0 lockbench swap --once --locks=futex-mutex -- "$PROGRAMS/known" many-mutexes 2097152
-    ((output < 200))
+    ((output > 0 && output < 200))
 }
 
 @test "unlocking from another thread works where it can, and is unsupported elsewhere" {

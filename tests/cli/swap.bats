@@ -46,6 +46,32 @@ ranking() {
     ranking '.best == null and .locks[1].verdict == "faster"'
 }
 
+@test "the score is found across NUL bytes and long lines, and output takes bounded memory" {
+    only_unsanitized
+    ulimit -v 300000
+    # shellcheck disable=SC2016
+    exits 0 lockbench swap --locks=ttas --reps=1 "$SCORE" --output=s.csv -- sh -c 'seq -f "%g ops/s" 20000
+        printf "a\0b\n"; "$0" score 150; head -c 200000 /dev/zero | tr "\0" 7' "$PROGRAMS/known"
+    cells s.csv 'map(.score) == [100, 150]'
+    refuses 'exited with code 1 after "last words"' swap --locks=ttas -- sh -c 'head -c 320M /dev/zero >&2; echo last words >&2; exit 1'
+}
+
+@test "the program's arguments are in no file, report or picture, unless they are asked for" {
+    # shellcheck disable=SC2016
+    command=(sh -c 'echo "trying $1" >&2; exec "$0" score 150' "$PROGRAMS/known" --password=hunter2)
+    exits 1 lockbench swap --locks="ttas,$FIXTURES/odd-lock.c:does=exits" "$SCORE" --output=s.csv -- "${command[@]}"
+    warns 'failed after "trying --password=hunter2"'
+    says 'swap --once --locks=ttas.* -- sh ARGUMENTS...$'
+    echo "$output" >shown
+    for format in csv json markdown html; do lockbench report s.csv --format="$format" >"report.$format"; done
+    lockbench plot s.csv
+    grep -q 'sh \[arguments' s-plots/speed-ups.svg
+    run -1 grep -r hunter2 .
+    exits 0 lockbench swap --locks=ttas --record-command "$SCORE" --output=s.csv --force -- "${command[@]}"
+    says 'swap --once --locks=ttas.* -- sh -c .* --password=hunter2$'
+    grep -q hunter2 s.csv
+}
+
 @test "a gain from pthread-mutex is put down to the swapping itself" {
     exits 0 lockbench swap --locks=pthread-mutex "$SCORE" -- "$PROGRAMS/known" score 200
     says 'pthread-mutex is the lock that native uses'
@@ -77,7 +103,7 @@ ranking() {
 
 @test "a program with nothing to swap is never said to show no difference" {
     build known.c static -O1 -static
-    refuses 'nothing was swapped: .*statically linked' swap --locks=ttas -- "$PROGRAMS/static" quit
+    refuses 'nothing was swapped: .* it is statically linked' swap --locks=ttas -- "$PROGRAMS/static" quit
     refuses 'nothing was swapped: .*Go and Rust' swap --locks=ttas -- true
     refuses 'passed through: 1000 of reader-writer locks' swap --locks=ttas -- "$PROGRAMS/known" only-rwlocks
     exits 0 lockbench swap --once --locks=ttas -- "$PROGRAMS/static" quit
