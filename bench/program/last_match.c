@@ -1,8 +1,8 @@
 /* Searches a stream's buffer from its end.
  *
- * regexec tries each start in turn, so a line that nearly matches takes it quadratic time. But it
- * says in one pass whether there is any match, if the expression begins by skipping anything. That
- * question narrows the search down to a small piece, and only there is the match itself sought. */
+ * regexec tries each start in turn, so a line that nearly matches takes it quadratic time. But one
+ * try says whether there is any match, if the expression begins by skipping anything. That question
+ * finds the last place where a match can start, and only there is the match itself sought. */
 #include "program/last_match.h"
 
 #include "system/memory.h"
@@ -16,13 +16,15 @@ enum { BUFFER_BYTES = 2 * LONGEST_MATCH, PIECE_BYTES = 1024 };
 
 struct last_match {
     regex_t exact, anywhere;
+    const char *needed; /* Every match has this text in it. It may be empty. */
+    bool skips;         /* `anywhere` does its own skipping. */
     char *bytes;
     size_t size;
     size_t clean;   /* The bytes before this are whole characters. */
     size_t first;   /* The bytes before this have been searched, and are kept as context. */
     bool has_ended; /* No more bytes will come. */
     char *found;
-    regmatch_t place; /* of the whole match, if the last search of the buffer found one */
+    size_t match_start, match_end; /* if the last search of the buffer found a match */
 };
 
 /* POSIX has no \d, and glibc would silently take it for the letter. */
@@ -64,10 +66,40 @@ static bool has_back_reference(const char *pattern) {
     return false;
 }
 
-/* \` is glibc's sign for the start of the text. Further groups would renumber back-references. */
+/* Returns the last character of the escape, bracket expression or count that starts here. */
+static const char *end_of_item(const char *at) {
+    if (*at == '\\') return at[1] ? at + 1 : at;
+    if (*at == '{') return at + strcspn(at + 1, "}");
+    if (*at != '[') return at;
+    at += at[1] == '^' ? 3 : 2;
+    for (; *at != ']'; at++)
+        if (at[0] == '[' && strchr(":.=", at[1])) at = strstr(at + 2, (char[]){at[1], ']', 0}) + 1;
+    return at;
+}
+
+/* The longest run of plain characters outside all groups. Output without it is passed over quickly,
+ * which matters because the program waits while its output is searched. */
+static const char *needed_text(const char *pattern) {
+    const char *best = "";
+    size_t run = 0;
+    int depth = 0;
+    for (const char *at = pattern; *at; at = end_of_item(at) + 1) {
+        if (*at == '|' && depth <= 0) return "";
+        depth += (*at == '(') - (*at == ')');
+        bool is_plain = *at > 0 && *at < 0x7f && !strchr("\\[]{}()|.*+?^$", *at);
+        bool is_repeated = at[1] && strchr("*+?{", at[1]);
+        run = depth == 0 && is_plain && !is_repeated ? run + 1 : 0;
+        if (run > strlen(best)) best = text("%.*s", (int)run, at + 1 - run);
+    }
+    return best;
+}
+
+/* Further groups would renumber back-references. */
 struct last_match *last_match_open(const char *pattern) {
     struct last_match *search = pool_alloc(1, sizeof *search);
-    const char *skipping = has_back_reference(pattern) ? pattern : text("\\`(.|\n)*(%s)", pattern);
+    search->needed = needed_text(with_digit_classes(pattern));
+    search->skips = !has_back_reference(pattern);
+    const char *skipping = search->skips ? text("(.|\n)*(%s)", pattern) : pattern;
     if (compile(&search->exact, pattern, 0) != 0 || compile(&search->anywhere, skipping, REG_NOSUB))
         out_of_memory();
     search->bytes = pool_alloc(BUFFER_BYTES + 1, 1);
@@ -95,34 +127,46 @@ static size_t back_from(const struct last_match *search, size_t position, size_t
     return position;
 }
 
-/* Looks from `start` to `end`, in a text that begins at `context`. Offsets count from there. */
-static bool matches(const struct last_match *search, const regex_t *compiled, size_t context,
-                    size_t start, size_t end, regmatch_t places[2]) {
-    int flags = REG_STARTEND;
-    if (context > 0 && search->bytes[context - 1] != '\n') flags |= REG_NOTBOL;
-    if (end == search->clean && !search->has_ended) flags |= REG_NOTEOL;
-    places[0] = (regmatch_t){(regoff_t)(start - context), (regoff_t)(end - context)};
-    return regexec(compiled, search->bytes + context, 2, places, flags) == 0;
+static bool starts_line(const struct last_match *search, size_t position) {
+    return position == 0 || search->bytes[position - 1] == '\n';
 }
 
-/* Takes one match after another, from a little before `low`, and keeps the last that starts before
- * `high`. It begins at the start of a line, if one is near. */
-static bool keep_last_in_piece(struct last_match *search, size_t low, size_t high, size_t end) {
-    size_t start = back_from(search, low, PIECE_BYTES);
-    const char *line_end = memchr(search->bytes + start, '\n', low - start);
-    if (line_end && start > search->first) start = (size_t)(line_end + 1 - search->bytes);
+static bool ends_line(const struct last_match *search, size_t end) {
+    return end < search->clean || search->has_ended;
+}
+
+/* Unlike regexec, glibc's re_search can be told how many starts to try. */
+static bool has_match(struct last_match *search, size_t start, size_t end) {
+    const char *bytes = search->bytes + start;
+    regoff_t size = (regoff_t)(end - start);
+    if (!memmem(bytes, end - start, search->needed, strlen(search->needed))) return false;
+    search->anywhere.not_bol = !starts_line(search, start);
+    search->anywhere.not_eol = !ends_line(search, end);
+    return re_search(&search->anywhere, bytes, size, 0, search->skips ? 0 : size, NULL) >= 0;
+}
+
+/* This is a little before the position, and at the start of a line if one is near. */
+static size_t start_of_piece(const struct last_match *search, size_t position) {
+    size_t start = back_from(search, position, PIECE_BYTES);
+    const char *line_end = memchr(search->bytes + start, '\n', position - start);
+    return line_end && start > search->first ? (size_t)(line_end + 1 - search->bytes) : start;
+}
+
+/* Takes one match after another from `start`, as long as one can start before `high`. */
+static bool keep_last_in_piece(struct last_match *search, size_t start, size_t high, size_t end) {
     size_t context = start > 0 ? start - 1 : 0;
+    const char *bytes = search->bytes + context;
+    int flags = REG_STARTEND | (ends_line(search, end) ? 0 : REG_NOTEOL);
     bool is_found = false;
-    regmatch_t places[2];
-    while (start < high && matches(search, &search->exact, context, start, end, places)) {
+    while (start < high) {
+        regmatch_t places[2] = {{(regoff_t)(start - context), (regoff_t)(end - context)}};
+        if (regexec(&search->exact, bytes, 2, places, flags) != 0) break;
         regmatch_t part = places[search->exact.re_nsub > 0 ? 1 : 0];
         if (part.rm_eo > part.rm_so) {
             if (search->found) pool_free(search->found);
-            search->found = pool_alloc((size_t)(part.rm_eo - part.rm_so) + 1, 1);
-            memcpy(search->found, search->bytes + context + part.rm_so,
-                   (size_t)(part.rm_eo - part.rm_so));
-            search->place = (regmatch_t){(regoff_t)context + places[0].rm_so,
-                                         (regoff_t)context + places[0].rm_eo};
+            search->found = text("%.*s", part.rm_eo - part.rm_so, bytes + part.rm_so);
+            search->match_start = context + (size_t)places[0].rm_so;
+            search->match_end = context + (size_t)places[0].rm_eo;
             is_found = true;
         }
         start = context + (size_t)places[0].rm_eo + (places[0].rm_eo == places[0].rm_so);
@@ -145,17 +189,16 @@ static bool search_buffer(struct last_match *search) {
     clean_new_bytes(search);
     for (size_t high = search->clean, step = PIECE_BYTES; high > search->first;) {
         size_t low = back_from(search, high, step), end = end_of_look(search, high);
-        regmatch_t unused[2];
-        if (!matches(search, &search->anywhere, low, low, end, unused)) {
+        if (!has_match(search, low, end)) {
             high = low;
             if (!is_narrowing) step *= 2;
-        } else if (step > PIECE_BYTES) {
+        } else if (step > 1) {
             step /= 2;
             is_narrowing = true;
-        } else if (keep_last_in_piece(search, low, high, end)) {
-            return true;
         } else {
-            high = low;
+            size_t start = start_of_piece(search, low);
+            if (keep_last_in_piece(search, start, high, end)) return true;
+            high = start;
             is_narrowing = false;
         }
     }
@@ -167,8 +210,8 @@ static bool search_buffer(struct last_match *search) {
 static void make_room(struct last_match *search) {
     bool is_found = search_buffer(search);
     size_t kept_from = back_from(search, search->clean, LONGEST_MATCH);
-    size_t start = (size_t)search->place.rm_so, end = (size_t)search->place.rm_eo;
-    if (is_found && start < kept_from && end > kept_from) kept_from = end;
+    if (is_found && search->match_start < kept_from && search->match_end > kept_from)
+        kept_from = search->match_end;
     size_t dropped = kept_from - 1;
     memmove(search->bytes, search->bytes + dropped, search->size - dropped);
     search->size -= dropped;

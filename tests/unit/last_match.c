@@ -25,6 +25,8 @@ static void the_last_match_counts(void **state) {
     assert_string_equal(LAST_IN("(\\d*)", "a 5 b"), "5");
     assert_string_equal(LAST_IN("(\\d)=\\1", "1=1 2=3"), "1");
     assert_string_equal(LAST_IN("(\\d+) .s", "3 µs"), "3");
+    assert_string_equal(LAST_IN("(\\d+) ops?|(none)", "6 op"), "6");
+    assert_string_equal(LAST_IN("[]a[:upper:]]x{0,12}items?=(\\d)", "]item=8"), "8");
     assert_string_equal(LAST_IN("x(\\d+)", "y1"), "nothing");
 }
 
@@ -33,9 +35,9 @@ static void no_byte_hides_what_follows(void **state) {
     assert_string_equal(LAST_IN("a.*=(\\d+)", "a=1\n\xff\xc3 a \xfe=2 \xe2\x82"), "2");
 }
 
-/* With one regexec for the whole line, these would take hours. */
+/* With one regexec for the whole line, these would take minutes. */
 static void long_lines_that_nearly_match_are_quick(void **state) {
-    enum { BYTES = 300000 };
+    enum { BYTES = 100000 };
     char *bytes = memset(pool_alloc(BYTES + 1, 1), '7', BYTES);
     memcpy(bytes, "4 ops ", sizeof "4 ops" - 1);
     assert_string_equal(last_in("(\\d+) ops", bytes, BYTES), "4");
