@@ -8,7 +8,7 @@ trap 'rm -rf "$logs"' EXIT
 unset MAKEFLAGS MAKELEVEL MFLAGS CC CXX CFLAGS
 
 # These files fill the CPUs or compare timings, so each runs alone. The others run side by side.
-timed='/(check|check-sanitizer|choose|conditions|gate|measure-machine|profile|swap)\.bats$'
+timed='/(check|check-sanitizer|choose|conditions|gate|measure-machine|profile)\.bats$'
 
 # run_file FILE: prints its results in one piece
 # shellcheck disable=SC2317 # xargs calls it

@@ -152,7 +152,7 @@ static bool warm_up(struct swap *swap, struct error *error) {
         warn_user("the untouched program %s%s; every other run must end in the same way",
                   WIFSIGNALED(swap->trials.native_end.status) ? "was " : "",
                   child_end_in_words(&swap->trials.native_end));
-    swap->run.common.at[C_THREADS].number = fmax(1, swap->trials.needs.threads);
+    swap->run.common.at[C_THREADS].number = fmin(fmax(1, swap->trials.all_threads), MAX_THREADS);
     fprintf(stderr, "%s of native and of %s, in shuffled order: about %s\n",
             text_counted((size_t)swap->reps, "run"), text_counted(swap->count - 1, "contender"),
             show_duration(swap->reps * (double)swap->count * (double)swap->trials.native_ns));

@@ -128,10 +128,11 @@ bool foreground_run(struct launch *launch, const struct program_start *start, st
     fflush(NULL);
     bool ok = keeper_start(keeper, error);
     if (ok) {
-        /* It comes last, since a signal that it saw must have reached the program. */
+        /* It comes after the program's process, which must have got every signal that it sees. */
         pid_t lockbench = getpid(), process = fork();
         if (process == 0) be_witness(witness, lockbench);
         witness->process = process;
+        keeper->may_start = true;
         launch->keeper = keeper->process;
         launch->process = keeper->program;
         pass_signals_until_end(launch, keeper, witness);

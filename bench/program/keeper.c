@@ -11,10 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The program waits until the keeper has left the process group. */
 static _Noreturn void run_program(const struct keeper *keeper, pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    while (getppid() == parent && !keeper->program) usleep(100);
+    while (getppid() == parent && !keeper->may_start) usleep(100);
     if (getppid() == parent) keeper->body(keeper->argument);
     _exit(1);
 }

@@ -16,8 +16,10 @@ struct keeper {
     void *argument;
     atomic_bool *run_has_ended; /* If it is not NULL, it is set when the program ends. */
 
+    atomic_bool may_start; /* The program waits until the caller sets this. */
+
     pid_t process;
-    _Atomic pid_t program; /* It is set once the program's process exists. */
+    _Atomic pid_t program; /* It is set once the keeper has left the process group. */
     atomic_int fork_errno;
     atomic_bool has_result; /* The rest has been filled in, and the caller is sent SIGCHLD. */
     struct child_end end;

@@ -162,7 +162,8 @@ static const char *problem_in_words(const struct swap_area *area) {
 
 static struct swap_outcome outcome_of(const struct swap_area *area) {
     unsigned threads = area->slots.used < MAX_SLOTS ? area->slots.used : MAX_SLOTS;
-    struct swap_outcome outcome = {.needs = {threads, area->tried, area->cancelled},
+    struct swap_outcome outcome = {.all_threads = area->all_threads,
+                                   .needs = {threads, area->tried, area->cancelled},
                                    .reason = problem_in_words(area)};
     for (unsigned slot = 0; slot < threads; slot++) {
         outcome.swapped += area->counts[slot].swapped;

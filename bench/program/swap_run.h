@@ -18,6 +18,7 @@ struct swap_lock {
 
 struct swap_outcome {
     uint64_t swapped, passed[ROUTES]; /* acquisitions */
+    unsigned all_threads;             /* that took a lock */
     struct program_needs needs;
     enum status status; /* not ok when the library had to stop the program */
     const char *reason; /* for that status */

@@ -54,6 +54,7 @@ static bool count_locks(struct swap_trials *trials, const struct launch *native,
                     "counted its locks. It must end in the same way each time",
                     child_end_in_words(&native->end), end_in_words(&counted));
     trials->needs = outcome.needs;
+    trials->all_threads = outcome.all_threads;
     bool could_swap = outcome.passed[ROUTE_NO_CONTENDER] > 0;
     if (could_swap || check_something_swapped(&outcome, &counted, error)) return true;
     if (native->end.status != 0) return fail_in(error, "the program %s", end_in_words(native));

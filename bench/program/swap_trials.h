@@ -14,6 +14,7 @@ struct swap_trials {
 
     /* From the warm-up. */
     struct program_needs needs;
+    unsigned all_threads; /* that took a lock */
     struct child_end native_end;
     uint64_t native_ns; /* the longest untouched run so far */
 };

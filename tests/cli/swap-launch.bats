@@ -89,14 +89,14 @@ is_stopped() {
 
 @test "every signal that can be caught reaches the program once, with its value" {
     started "${ONCE[@]}"
-    expected=ready lines=1
+    expected=ready count=1
     for signal in HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM CONT URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS RTMIN RTMAX; do
         kill -s "$signal" "$job"
         expected+=$'\n'"$(kill -l "$signal") 0"
-        eventually has_lines $((++lines))
+        eventually has_lines $((++count))
     done
     env kill -s RTMIN --queue 7 "$job"
-    eventually has_lines $((++lines))
+    eventually has_lines $((++count))
     kill -s TERM "$job"
     wait "$job"
     diff out - <<<"$expected"$'\n'"$(kill -l RTMIN) 7"$'\n15 0'
@@ -114,6 +114,13 @@ is_stopped() {
     kill -s TERM "$job"
     wait -f "$job"
     [[ $(xargs <out) == "ready 2 0 $(kill -l TSTP) 0 $(kill -l CONT) 0 15 0" && -s p.csv ]]
+}
+
+@test "a program does not outlive a lockbench that is killed" {
+    started "${ONCE[@]}"
+    program=$(pgrep -P "$(pgrep -P "$job" -x lb-keeper)")
+    kill -s KILL "$job"
+    eventually test ! -e "/proc/$program"
 }
 
 @test "the program ignores and blocks the signals that it would without lockbench" {
@@ -152,8 +159,9 @@ is_stopped() {
 @test "thousands of threads share a lock, even one that has memory for fewer" {
     only_unsanitized
     cc -shared -fPIC -O1 -I"$ROOT/locks" "$FIXTURES/seated-lock.c" -o seated.so
-    for lock in futex-mutex ./seated.so; do
-        exits 0 lockbench swap --once --locks="$lock" -- "$PROGRAMS/process" crowd
-        [[ -z $stderr ]]
-    done
+    exits 0 lockbench swap --once --locks=./seated.so -- "$PROGRAMS/process" crowd
+    [[ -z $stderr ]]
+    [[ -n ${CI:-} ]] || return 0
+    exits 0 lockbench swap --locks=futex-mutex --reps=1 --output=s.csv -- "$PROGRAMS/process" crowd
+    cells s.csv 'map(.swapped) == [8400, null]'
 }

@@ -147,7 +147,7 @@ counts() {
         exits 0 lockbench swap --once --locks=mcs-park -- env ASAN_OPTIONS=detect_leaks=1 ./sanitized ping-pong
         [[ -z $stderr ]]
         exits 0 lockbench profile --output=p.csv --force -- ./sanitized ping-pong
-        grep -q 'conditions.c' p.csv
+        grep -q '^"play (.*,mutex,200,' p.csv
         judged=$((judged + 1))
     done
     ((judged > 0)) || skip "no sanitizer works here"

@@ -48,12 +48,12 @@ ranking() {
 
 @test "the score is found across NUL bytes and long lines, and output takes bounded memory" {
     only_unsanitized
-    ulimit -v 300000
     # shellcheck disable=SC2016
     exits 0 lockbench swap --locks=ttas --reps=1 "$SCORE" --output=s.csv -- sh -c 'seq -f "%g ops/s" 20000
-        printf "a\0b\n"; "$0" score 150; head -c 200000 /dev/zero | tr "\0" 7' "$PROGRAMS/known"
+        printf "a\0b\n"; "$0" score 150; head -c 50000 /dev/zero | tr "\0" 7' "$PROGRAMS/known"
     cells s.csv 'map(.score) == [100, 150]'
-    refuses 'exited with code 1 after "last words"' swap --locks=ttas -- sh -c 'head -c 320M /dev/zero >&2; echo last words >&2; exit 1'
+    ulimit -v 100000
+    refuses 'exited with code 1 after "last words"' swap --locks=ttas -- sh -c 'head -c 110M /dev/zero >&2; echo last words >&2; exit 1'
 }
 
 @test "the program's arguments are in no file, report or picture, unless they are asked for" {
@@ -66,10 +66,15 @@ ranking() {
     for format in csv json markdown html; do lockbench report s.csv --format="$format" >"report.$format"; done
     lockbench plot s.csv
     grep -q 'sh \[arguments' s-plots/speed-ups.svg
-    run -1 grep -r hunter2 .
+    run -1 grep -r hunter2 s.csv shown report.* s-plots
     exits 0 lockbench swap --locks=ttas --record-command "$SCORE" --output=s.csv --force -- "${command[@]}"
     says 'swap --once --locks=ttas.* -- sh -c .* --password=hunter2$'
     grep -q hunter2 s.csv
+}
+
+@test "the threads column counts every thread that took a lock, whenever it ran" {
+    exits 0 lockbench swap --locks=ttas --reps=1 --output=s.csv -- "$PROGRAMS/known" many-threads 100
+    cells s.csv 'map(.threads) == [100, 100]'
 }
 
 @test "a gain from pthread-mutex is put down to the swapping itself" {

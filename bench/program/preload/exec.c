@@ -48,9 +48,8 @@ static bool is_followed(const char *name, bool searches_path, char *const *envir
     ensure_started();
     if (!run_state || run_state->has_ended) return false;
     if (process_is_sandboxed) return true;
-    char found[PATH_MAX];
     int saved_errno = errno;
-    const char *file = name && searches_path ? file_on_path(name, found) : name;
+    const char *file = name && searches_path ? file_on_path(name, alloca(PATH_MAX)) : name;
     bool is_there = file && is_executable_file(file);
     enum obstacle obstacle = obstacle_for(is_there ? file : NULL, environment);
     if (is_there || !file) note_unseen(run_state, obstacle, file ? file : "a program");

@@ -95,7 +95,9 @@ extern atomic_bool process_is_sandboxed;
 pid_t this_process(void);
 pid_t this_thread_id(void);
 
-/* If it is set, it is called before dlmopen loads a C library whose locks we do not see. */
+/* dlmopen can load a C library whose locks we do not see. Just before that, the flag is set, and
+ * the function is called if there is one. */
+extern atomic_bool expects_second_libc;
 extern void (*before_second_libc)(void);
 
 /* Zeroed memory that takes up room only where it is written, or NULL. */

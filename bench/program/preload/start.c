@@ -11,7 +11,7 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-atomic_bool preload_started, process_is_sandboxed;
+atomic_bool preload_started, process_is_sandboxed, expects_second_libc;
 void (*before_second_libc)(void);
 
 static pid_t known_process;
@@ -103,8 +103,9 @@ static long our_syscall(long number, long a, long b, long c, long d, long e, lon
  * that it becomes a jump: glibc searches for the file on the caller's behalf. */
 static void *our_dlmopen(Lmid_t namespace, const char *file, int flags) {
     ensure_started();
-    if (namespace != LM_ID_BASE && run_state) {
-        note_unseen(run_state, OBSTACLE_SECOND_LIBC, program_invocation_name);
+    if (namespace != LM_ID_BASE) {
+        expects_second_libc = true;
+        if (run_state) note_unseen(run_state, OBSTACLE_SECOND_LIBC, program_invocation_name);
         if (before_second_libc) before_second_libc();
     }
     return dlmopen(namespace, file, flags);

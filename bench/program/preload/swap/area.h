@@ -61,6 +61,7 @@ struct acquisition_counts {
 struct swap_area {
     struct swap_settings settings;
 
+    atomic_uint all_threads; /* that took a lock */
     atomic_bool tried, cancelled;
     atomic_bool reentered; /* the contender's own code led to a swapped mutex */
     _Atomic enum swap_problem problem;

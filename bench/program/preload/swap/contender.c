@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 
 struct lb_lock contender;
-atomic_bool contender_is_settled, expects_second_libc;
+atomic_bool contender_is_settled;
 
 /* Where malloc is, and the code of the library that has it. */
 enum { IN_EXECUTABLE = 1, IN_LIBRARY };
@@ -123,8 +123,7 @@ static void look_for_dlmopen(const struct import *import) {
 
 /* A mutex cannot be given back to glibc, since its memory may have been freed since its last use.
  */
-static void stop_swapping(void) {
-    expects_second_libc = true;
+static void stop_if_swapping(void) {
     if (instances_created() > 0) stop_program(PROBLEM_SECOND_LIBC);
 }
 
@@ -132,7 +131,7 @@ static void prepare_for_second_libc(void) {
     const struct link_map *this_library = module_with(&contender);
     for (const struct link_map *module = first_module(); module; module = module->l_next)
         if (module != this_library) visit_imports(module, look_for_dlmopen);
-    before_second_libc = stop_swapping;
+    before_second_libc = stop_if_swapping;
 }
 
 /* dlopen allocates, so it has to wait for a constructor: a lock call may come from inside malloc.

@@ -32,6 +32,10 @@ static void check_not_bypassed(const pthread_mutex_t *mutex) {
 
 int on_acquire(void *lock, const struct lock_request *request) {
     struct swap_thread *me = this_thread();
+    if (!me->has_locked) {
+        me->has_locked = true;
+        area->all_threads++;
+    }
     unsigned place = place_to_acquire(lock, request);
     if (place >= FIRST_INSTANCE) {
         int result = instance_acquire(place - FIRST_INSTANCE, me, &request->limit);

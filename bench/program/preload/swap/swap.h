@@ -15,6 +15,7 @@ struct swap_thread {
     unsigned serial; /* unique in this process, and never 0 */
     unsigned inside; /* how many calls of the contender's code it is in */
     struct thread_storage *storage;
+    bool has_locked;
     bool is_guest; /* It shares the contender's last thread index; see instances.c. */
 };
 
@@ -51,8 +52,6 @@ extern atomic_bool contender_is_settled; /* contender_load has run. */
 /* Leaves `contender` empty if lockbench has named none, or its shared memory cannot be found. */
 void contender_load(void);
 bool code_is_allocator(uintptr_t address);
-/* Whether the process may open another C library. No mutex is swapped from then on. */
-extern atomic_bool expects_second_libc;
 /* Whether threads beyond the contender's number may use it as guests. */
 bool contender_takes_guests(void);
 /* Gives the thread its index, if it has none yet. */
