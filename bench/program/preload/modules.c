@@ -103,41 +103,61 @@ void visit_imports(const struct link_map *module, void (*visit)(const struct imp
     visit_relocations(module, DT_JMPREL, DT_PLTRELSZ, visit);
 }
 
-/* dladdr reads all of a module's symbols, so its last answer is kept. */
-static const Elf64_Ehdr *header_of(const struct link_map *module) {
-    static const Elf64_Dyn *known;
-    static Dl_info place;
-    if (known != module->l_ld && !dladdr(module->l_ld, &place)) return NULL;
-    known = module->l_ld;
-    return place.dli_fbase;
-}
+/* Whole pages with one protection. */
+struct pages {
+    uintptr_t start, end;
+    int protection;
+};
+
+static struct pages opened; /* for writing, by module_write */
 
 /* After relocation, the loader protects the pages that end within PT_GNU_RELRO. */
-static int protection_at(const struct link_map *module, uintptr_t address, uintptr_t page_bytes) {
-    const Elf64_Ehdr *header = header_of(module);
-    if (!header || header->e_ident[EI_MAG0] != ELFMAG0) return PROT_NONE;
+static bool find_pages(const struct link_map *module, uintptr_t address, struct pages *pages) {
+    Dl_info place;
+    const Elf64_Ehdr *header = dladdr(module->l_ld, &place) ? place.dli_fbase : NULL;
+    if (!header || header->e_ident[EI_MAG0] != ELFMAG0) return false;
     const Elf64_Phdr *segments = (const void *)((const char *)header + header->e_phoff);
-    int protection = PROT_NONE;
+    uintptr_t page_bytes = (uintptr_t)getpagesize();
+    bool is_found = false;
     for (const Elf64_Phdr *segment = segments; segment < segments + header->e_phnum; segment++) {
+        bool is_relro = segment->p_type == PT_GNU_RELRO;
         uintptr_t start = module->l_addr + segment->p_vaddr, end = start + segment->p_memsz;
-        if (address < start - start % page_bytes) continue;
-        if (segment->p_type == PT_GNU_RELRO && address < end - end % page_bytes) return PROT_READ;
-        if (segment->p_type == PT_LOAD && address < end)
-            protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                         (segment->p_flags & PF_X ? PROT_EXEC : 0);
+        start -= start % page_bytes;
+        if (is_relro) end -= end % page_bytes;
+        if (address < start || address >= end || (!is_relro && segment->p_type != PT_LOAD))
+            continue;
+        int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+        if (segment->p_flags & PF_W && !is_relro) protection |= PROT_WRITE;
+        *pages = (struct pages){start, end, protection};
+        is_found = true;
+        if (is_relro) break;
     }
-    return protection;
+    return is_found;
+}
+
+void module_writes_end(void) {
+    if (opened.end) mprotect((void *)opened.start, opened.end - opened.start, opened.protection);
+    opened.end = 0;
+}
+
+/* A writable segment is left as it is, since a part of it may be PT_GNU_RELRO. */
+static bool open_pages(const struct link_map *module, uintptr_t address) {
+    struct pages pages;
+    if (address >= opened.start && address < opened.end) return true;
+    if (!find_pages(module, address, &pages)) return false;
+    if (pages.protection & PROT_WRITE) return true;
+    module_writes_end();
+    opened = pages;
+    return mprotect((void *)pages.start, pages.end - pages.start, pages.protection | PROT_WRITE) ==
+           0;
 }
 
 bool module_write(const struct link_map *module, uintptr_t *word, uintptr_t value) {
-    uintptr_t page_bytes = (uintptr_t)getpagesize();
-    int protection = protection_at(module, (uintptr_t)word, page_bytes);
-    char *page = (char *)word - (uintptr_t)word % page_bytes;
-    size_t bytes = (size_t)((char *)(word + 1) - page);
-    if (protection == PROT_NONE || mprotect(page, bytes, protection | PROT_WRITE) != 0)
+    if (!open_pages(module, (uintptr_t)word)) {
+        module_writes_end();
         return false;
+    }
     *word = value;
-    mprotect(page, bytes, protection);
     return true;
 }
 

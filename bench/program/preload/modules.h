@@ -1,8 +1,8 @@
 /* Reads and changes the ELF tables of the executable and the libraries that are loaded.
  *
  * Some of this runs while the loader is still relocating. The functions of the program and of its
- * sanitizer cannot be called then, and they may have replaced any string function. So nothing here
- * calls one. */
+ * sanitizer cannot be called then, and they may have replaced any string function. So nothing that
+ * only reads calls one. */
 #pragma once
 #include <link.h>
 #include <stdbool.h>
@@ -28,5 +28,7 @@ struct import {
 };
 void visit_imports(const struct link_map *module, void (*visit)(const struct import *));
 
-/* Writes to a module that has been relocated, even where it is read-only. */
+/* Writes to a module that has been relocated, even where it is read-only. Such memory stays
+ * writable for further writes, until module_writes_end. */
 bool module_write(const struct link_map *module, uintptr_t *word, uintptr_t value);
+void module_writes_end(void);

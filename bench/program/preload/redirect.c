@@ -107,6 +107,7 @@ static void restore_import(const struct import *import) {
 
 void exempt_from_redirection(const struct link_map *module) {
     visit_imports(module, restore_import);
+    module_writes_end();
 }
 
 /* This is not inlined, so that it cannot use an import's address from before it was bound. */
@@ -118,6 +119,7 @@ RARE static void redirect_all(const struct link_map *this_library) {
     redirect_list(process_redirections);
     for (const struct link_map *module = first_module(); module; module = module->l_next)
         if (module != this_library) visit_imports(module, redirect_import);
+    module_writes_end();
 }
 
 static bool answer_yes(void) {
