@@ -17,14 +17,6 @@ static const char *option_synopsis(enum option_id option) {
                 argument ? argument : "");
 }
 
-static const char *option_help(enum command_id command, enum option_id option) {
-    if (option == O_OUTPUT) return commands[command].output;
-    if (option != O_FORMAT) return option_info(option).help;
-    struct words formats = words_split(commands[command].formats, '|');
-    formats.at[0] = text("%s (the default)", formats.at[0]);
-    return words_join(formats, ", ");
-}
-
 static void print_examples(enum command_id command) {
     printf("  %s\n", words_join(words_split(commands[command].examples, '\n'), "\n  "));
 }

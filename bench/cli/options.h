@@ -91,6 +91,7 @@ struct option_info {
     unsigned commands;    /* It has the bit 1 << command for each command that takes it. */
     const char *help;
     const char *other_name; /* This is a second spelling, or NULL. */
+    unsigned refused_by;    /* These commands do not take it, and say why themselves. */
 };
 
 struct command_info {
@@ -104,6 +105,8 @@ struct command_info {
 };
 
 struct option_info option_info(enum option_id option);
+/* Returns the option's help as it holds for this command. */
+const char *option_help(enum command_id command, enum option_id option);
 extern const struct command_info commands[COMMANDS];
 
 bool options_parse(int argc, char **argv, struct invocation *invocation, struct error *error);

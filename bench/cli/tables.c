@@ -2,6 +2,8 @@
  * tables. */
 #include "cli/options.h"
 
+#include "workloads/workload.h"
+
 #include <stdint.h>
 
 enum {
@@ -40,7 +42,7 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_BUDGET] = {"budget", "TIME", 1 << CHOOSE | 1 << GATE | 1 << EXPLORE,
                   "the time it may take (default: 115s for choose; for gate, 30s a cell)"},
     [O_FROM] = {"from", "FILE", 1 << GATE,
-                "measure nothing, and give the verdict of a gate's result file"},
+                "run nothing, and give the verdict of a gate's result file"},
     [O_DRIFT] = {"drift", "SHARE", 1 << COMPARE,
                  "the least drift between the runs to allow for (default 3%)"},
     [O_SOAK] = {"soak", "TIME", 1 << CHECK, "go on for this much longer with each lock"},
@@ -80,7 +82,7 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_RESUME] = {"resume", NULL, 1 << RUN | 1 << SIMULATE,
                   "complete an interrupted sweep; give its flags again"},
     [O_DRY_RUN] = {"dry-run", NULL, SWEEPS | 1 << REPLAY,
-                   "print the plan and the placement, and measure nothing"},
+                   "print the plan and the placement, and run nothing"},
     [O_FORMAT] = {"format", "NAME", JUDGES | 1 << CHOOSE | 1 << PLOT | 1 << REPORT | 1 << HELP,
                   NULL},
     [O_ALL] = {"all", NULL, 1 << RUN | 1 << CHOOSE | 1 << SIMULATE | 1 << REPORT | 1 << REPLAY,
@@ -101,14 +103,46 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_VERSION] = {"version", NULL, EVERY, "show the version"},
 };
 
+/* `choose` and `simulate` have only the mutex workload. The conditions of the one leave no room for
+ * roles, and the other has no scheduler and no arrivals. */
+static unsigned commands_that_refuse(enum column setting) {
+    const struct workload *mutex = NULL;
+    struct error error;
+    if (setting == C_ROLES) return 1 << CHOOSE;
+    if (setting == C_NEIGHBOURS || setting == C_RATE || setting == C_BURST) return 1 << SIMULATE;
+    if (columns[setting].every_workload ||
+        (workload_find("mutex", &mutex, &error) && workload_setting(mutex, setting)))
+        return 0;
+    return 1 << CHOOSE | 1 << SIMULATE;
+}
+
 struct option_info option_info(enum option_id option) {
     if (option < GENERAL_OPTIONS) return general_options[option];
     enum column column = (enum column)(option - GENERAL_OPTIONS);
     const struct column_info *setting = &columns[column];
     if (!setting->flag) return (struct option_info){0};
     unsigned takers = SWEEPS | 1 << PLOT | (column == C_THREADS ? 1 << EXPLORE : 0);
-    return (struct option_info){setting->flag, setting->has_commas ? "SPEC" : "LIST", takers,
-                                setting->help, setting->other_flag};
+    unsigned refusers = commands_that_refuse(column);
+    return (struct option_info){setting->flag, setting->has_commas ? "SPEC" : "LIST", takers & ~refusers,
+                                setting->help, setting->other_flag, refusers};
+}
+
+static const char *const simulated_help[OPTIONS] = {
+    [O_WORKLOAD] = "mutex, which is the only one that can be simulated",
+    [O_REPS] = "passes (default: 1 to 3, as fit 30 s)",
+    [O_DURATION] = "the simulated time of each trial (default: as long as its figures need)",
+    [O_SEED] = "seed of every random choice (default 1)",
+    [GENERAL_OPTIONS + C_THREADS] = "thread counts up to the machine's CPUs: 1,2,8 or 1-64:x2",
+    [GENERAL_OPTIONS + C_PLACEMENT] = "compact (the default), scatter, cores, or CPUs such as 0,2-3",
+};
+
+const char *option_help(enum command_id command, enum option_id option) {
+    if (command == SIMULATE && simulated_help[option]) return simulated_help[option];
+    if (option == O_OUTPUT) return commands[command].output;
+    if (option != O_FORMAT) return option_info(option).help;
+    struct words formats = words_split(commands[command].formats, '|');
+    formats.at[0] = text("%s (the default)", formats.at[0]);
+    return words_join(formats, ", ");
 }
 
 static const char NEW_CSV[] = "the result file (default: a new one in results/); - is stdout";
