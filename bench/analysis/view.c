@@ -7,9 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char SIMULATION_ERROR_NOTE[] =
-    "against published results, throughput is off by 1.1× at the median and 1.4× at the 90th "
-    "percentile";
 static const struct keys RUN_AND_LABEL = {{C_RUN, C_LOCK}, 2};
 
 static const char *summary_of(struct group all) {
@@ -90,16 +87,6 @@ enum goal view_goal(const struct view *view, const struct row *row) {
     if (view->has_goal) return view->goal;
     if (row_has(row, C_GOAL)) return goal_named(row->at[C_GOAL].text);
     return row_has(row, C_RATE) ? GOAL_LATENCY : GOAL_THROUGHPUT;
-}
-
-const char *simulation_notice(struct group rows) {
-    struct words machines = {0};
-    for (size_t i = 0; i < rows.count; i++)
-        if (rows.at[i]->kind == ROW_SIMULATED)
-            words_add_once(&machines, rows.at[i]->at[C_SIMULATED_MACHINE].text);
-    if (machines.count == 0) return NULL;
-    return text("Figures for %s are simulated, not measured; %s.", words_in_prose(machines, 3),
-                SIMULATION_ERROR_NOTE);
 }
 
 const char *view_short_windows(const struct view *view) {

@@ -2,6 +2,7 @@
  * vary, so that different settings, and different runs, never share a line or a ranking. */
 #pragma once
 #include "analysis/contest.h"
+#include "analysis/simulation_notice.h"
 #include "analysis/summary.h"
 
 struct view {
@@ -36,9 +37,6 @@ bool view_may_advise(const struct view *view, const struct row *row);
 enum goal view_goal(const struct view *view, const struct row *row);
 enum goal goal_named(const char *name);
 
-/* Returns the sentence that every output of simulated rows must carry, or NULL when there are
- * none. */
-const char *simulation_notice(struct group rows);
 /* Says which figures are left out of simulated cells, and why. Returns NULL if none are. */
 const char *view_short_windows(const struct view *view);
 void view_forget_doubts(struct view *view, unsigned set);

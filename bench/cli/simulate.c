@@ -31,6 +31,7 @@ static void describe_machine(const struct machine_model *model, struct run *run)
     union value *at = run->common.at;
     at[C_SEED].number = 1;
     at[C_SIMULATED_MACHINE].text = machine_model_label(model);
+    at[C_ASSUMED_COSTS].text = model->assumed;
     at[C_CPU_MODEL].text = text("simulated %s", model->name);
     at[C_KERNEL].text = at[C_LIBC].text = NULL;
     at[C_CPU_QUOTA].number = run->machine.cgroup.quota = NAN;
@@ -191,8 +192,7 @@ void add_simulated_machines(struct document *document) {
     table_column(&table, "summary", 'l');
     for (size_t i = 0; i < names.count; i++) {
         struct machine_model model;
-        struct error error;
-        if (!machine_model_find(names.at[i], &model, &error)) continue;
+        if (!machine_model_builtin(names.at[i], &model)) continue;
         const char *cells[] = {model.name, text("%u", machine_model_cpus(&model)), model.summary,
                                NULL};
         table_line(&table)->cells = words_of(cells);

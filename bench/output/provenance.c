@@ -24,7 +24,6 @@ void add_machines(struct document *document, struct group all) {
             words_add(&line->cells, distinct_values(runs.at[i], facts[fact]));
     }
     const char *heading = runs.count > 1 ? "Machines" : "Machine";
-    if (simulation_notice(all)) heading = "Machine that ran the simulation";
     document_add(document, HEADING, heading);
     document_add_table(document, table);
 }

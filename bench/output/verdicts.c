@@ -117,7 +117,7 @@ void add_verdicts(struct document *document, const struct comparison *comparison
         document_add(
             document, PARAGRAPH,
             "The runs were not interleaved, so each interval is widened to allow for drift "
-            "between them. 'lockbench gate' measures both sides in pairs, and decides far "
+            "between them. 'lockbench gate' runs both sides in pairs, and decides far "
             "smaller changes.");
     if (comparison->not_covered.count)
         document_add(document, PARAGRAPH, not_covered_in_words(comparison));

@@ -5,7 +5,7 @@
  * Caches never run out of room. Nothing here knows about locks, or runs any code of one. */
 #pragma once
 #include "predict/events.h"
-#include "predict/machine_file.h"
+#include "record/machine_file.h"
 
 enum { NO_CORE = MAX_SIMULATED_CPUS, LINE_BYTES = 64 };
 

@@ -64,10 +64,12 @@ static bool measure_keep(struct cpu_list cores, double *cost_ns, struct error *e
 }
 
 /* Of the cores that only watch a hand-over, half are served before the one that it is meant for. */
-static bool measure_readers(struct cpu_list cores, double *cost_ns, struct words *remarks,
+static bool measure_readers(struct cpu_list cores, struct machine_model *model, struct words *remarks,
                             struct error *error) {
+    double *cost_ns = model->cost_ns;
     struct cpu_list all = first_of(cores, MOST_READERS + 2);
     double watched = 0, alone = 2 * cost_ns[COST_TRANSFER] + cost_ns[COST_KEEP];
+    model->assumed = all.count < 3 ? "extra_reader" : "none";
     if (all.count < 3) {
         cost_ns[COST_EXTRA_READER] = EXTRA_READER_PER_TRANSFER * cost_ns[COST_TRANSFER];
         words_add(remarks, text("extra_reader takes three cores to measure, so it is assumed to be "
@@ -80,13 +82,14 @@ static bool measure_readers(struct cpu_list cores, double *cost_ns, struct words
     return true;
 }
 
-static bool measure_costs(const struct host_shape *host, double *cost_ns, struct words *remarks,
+static bool measure_costs(const struct host_shape *host, struct machine_model *model, struct words *remarks,
                           struct error *error) {
+    double *cost_ns = model->cost_ns;
     struct cpu_list cores = nearest_cores(host);
     if (!measure_one_core(cores, cost_ns, error) || !measure_waking(cores, cost_ns, error) ||
         !measure_keep(cores, cost_ns, error) ||
         !measure_transfer(cores, cost_ns, COST_TRANSFER, error) ||
-        !measure_readers(cores, cost_ns, remarks, error))
+        !measure_readers(cores, model, remarks, error))
         return false;
     if (host->same_node.count > 1 &&
         !measure_transfer(host->same_node, cost_ns, COST_TRANSFER_ACROSS_CACHES, error))
@@ -110,7 +113,7 @@ bool host_measure(struct cpu_list usable, struct machine_model *model, struct wo
         words_add(remarks,
                   text("the %zu usable CPUs are not spread evenly, so the shape has only %u",
                        usable.count, machine_model_cpus(model)));
-    if (!measure_costs(&host, model->cost_ns, remarks, error)) return false;
+    if (!measure_costs(&host, model, remarks, error)) return false;
     for (enum cost cost = 0; cost < COSTS; cost++)
         model->cost_ns[cost] = fmax(LEAST_NS, model->cost_ns[cost]);
     return true;

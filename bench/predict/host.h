@@ -1,6 +1,6 @@
 /* Describes the machine that lockbench runs on as a machine that can be simulated. */
 #pragma once
-#include "predict/machine_file.h"
+#include "record/machine_file.h"
 #include "system/cpus.h"
 
 /* This holds the shape of the usable CPUs, and which of them to time. Each list has one CPU of a

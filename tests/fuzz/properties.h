@@ -10,7 +10,7 @@
 #include "output/plot/figures.h"
 #include "output/sections.h"
 #include "output/verdicts.h"
-#include "predict/machine_file.h"
+#include "record/machine_file.h"
 #include "program/profile_replay.h"
 #include "program/profile_report.h"
 

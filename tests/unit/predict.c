@@ -30,6 +30,9 @@ static void a_machine_file_survives_being_written_and_read(void **state) {
     assert_near(model.cost_ns[COST_TRANSFER_ACROSS_NODES], 900, 0);
     assert_near(model.cost_ns[COST_WAKE_UP], 1e6, 0);
     assert_string_equal(machine_model_label(&again), machine_model_label(&model));
+    assert_null(again.assumed);
+    again = parsed(text("%sassumed = keep,pause ,keep", TWO_NODES));
+    assert_string_equal(parsed(machine_model_text(&again)).assumed, "keep, pause");
     again = parsed(text("\xef\xbb\xbf%s", TWO_NODES));
     assert_string_equal(machine_model_label(&again), machine_model_label(&model));
 }
@@ -44,6 +47,8 @@ static void a_bad_machine_file_is_refused_with_its_line(void **state) {
         {"transfer = 3msns", "line 1: transfer"},
         {"transfer =", "line 1: transfer"},
         {"nodes = 1.5", "line 1: nodes"},
+        {"assumed = pause, wakeup", "not 'wakeup'; did you mean 'wake_up'"},
+        {"assumed =", "line 1: assumed takes costs"},
         {"name = a,b", "a machine's name has"},
         {"", "it does not give name, nodes"},
     };
@@ -64,6 +69,7 @@ static void only_an_unchanged_builtin_machine_has_its_bare_name(void **state) {
         assert_true(machine_model_find(names.at[i], &model, &error));
         assert_string_equal(machine_model_label(&model), names.at[i]);
         assert_true(text_ends_with(model.name, text("-%u", machine_model_cpus(&model))));
+        assert_contains(model.assumed, "pause");
         model.cost_ns[COST_KEEP] += 1;
         assert_contains(machine_model_label(&model), text("%s+", names.at[i]));
     }

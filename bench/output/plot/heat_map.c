@@ -51,7 +51,7 @@ static struct captions captions_of(const struct heat_map *map) {
                   text("Only a part is shown: the verdict is on all %zu ranked locks in all %s.",
                        locks, text_counted(decision->course.conditions.count, "condition")));
     struct captions captions = {decision_headline(decision), view.summary,
-                                "Darker is worse, and a blank was not measured.",
+                                "Darker is worse, and a blank has no figure.",
                                 .note = words_join(sentences, " ")};
     captions_take_cautions(&captions, &decision->finals);
     return captions;

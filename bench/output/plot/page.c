@@ -12,12 +12,8 @@ static const double PRINT_DOTS_PER_INCH = 300;
 void captions_take_simulation_notice(struct captions *captions, struct group rows) {
     const char *notice = simulation_notice(rows);
     if (!notice) return;
-    bool all_simulated = true;
-    for (size_t i = 0; i < rows.count; i++) all_simulated &= rows.at[i]->kind == ROW_SIMULATED;
     words_add(&captions->cautions, notice);
-    words_add(&captions->brief_cautions, all_simulated
-                                             ? "Figures are simulated, not measured."
-                                             : "Some figures are simulated, not measured.");
+    words_add(&captions->brief_cautions, simulation_notice_in_brief(rows));
 }
 
 void captions_take_cautions(struct captions *captions, const struct view *view) {

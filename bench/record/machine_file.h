@@ -33,9 +33,14 @@ struct machine_model {
     const char *name, *summary;
     unsigned shape[SHAPES];
     double cost_ns[COSTS];
+    /* It names the costs that were neither fitted nor measured, as in "pause, keep", or is "none".
+     * It is NULL if the file does not say. */
+    const char *assumed;
 };
 
 struct words machine_model_builtin_names(void);
+/* Returns false if no built-in machine has this name. It never reads a file. */
+bool machine_model_builtin(const char *name, struct machine_model *model);
 
 /* `wanted` is the name of a built-in machine or the path of a file. */
 bool machine_model_find(const char *wanted, struct machine_model *model, struct error *error);

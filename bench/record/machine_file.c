@@ -1,5 +1,5 @@
 /* Reads and writes machine files, which are lines of `key = value` and comments after `#`. */
-#include "predict/machine_file.h"
+#include "record/machine_file.h"
 
 #include "system/files.h"
 #include "system/random.h"
@@ -45,6 +45,7 @@ static struct words key_names(void) {
     struct words names = {0};
     words_add(&names, "name");
     words_add(&names, "summary");
+    words_add(&names, "assumed");
     for (enum shape shape = 0; shape < SHAPES; shape++) words_add(&names, shape_keys[shape].name);
     for (enum cost cost = 0; cost < COSTS; cost++) words_add(&names, cost_keys[cost].name);
     return names;
@@ -71,12 +72,29 @@ static bool parse_cost(const char *value, double *ns, struct error *error) {
     return parse_quantity(is_in_ns ? number : value, range, ns, error);
 }
 
+static bool parse_assumed(const char *value, struct machine_model *model, struct error *error) {
+    struct words given = words_split(value, ','), costs = {0}, assumed = {0};
+    model->assumed = "none";
+    if (strcmp(value, model->assumed) == 0) return true;
+    for (enum cost cost = 0; cost < COSTS; cost++) words_add(&costs, cost_keys[cost].name);
+    for (size_t i = 0; i < given.count; i++) {
+        const char *name = text_trimmed(text("%s", given.at[i]));
+        if (!words_have(costs, name))
+            return fail(error, "assumed takes costs with commas between them, or none, and not '%s'%s",
+                        text_printable(name), suggest_name(name, costs));
+        words_add_once(&assumed, name);
+    }
+    model->assumed = words_join(assumed, ", ");
+    return true;
+}
+
 static bool set_value(struct machine_model *model, const char *key, const char *value,
                       struct error *error) {
     if (strcmp(key, "summary") == 0) {
         model->summary = text_printable(value);
         return true;
     }
+    if (strcmp(key, "assumed") == 0) return parse_assumed(value, model, error);
     if (strcmp(key, "name") == 0) {
         model->name = value;
         return machine_model_check_name(value, error);
@@ -167,6 +185,12 @@ static const char *builtin_text(const char *name) {
     return NULL;
 }
 
+bool machine_model_builtin(const char *name, struct machine_model *model) {
+    const char *content = builtin_text(name);
+    struct error error;
+    return content && machine_model_parse(content, model, &error);
+}
+
 static bool read_machine_file(const char *path, const char **content, struct error *error) {
     struct words names = machine_model_builtin_names();
     struct stat status;
@@ -208,6 +232,8 @@ const char *machine_model_text(const struct machine_model *model) {
                 text("%s = %.*fns", cost_keys[cost].name, ns < 20 ? 1 : 0, ns),
                 cost_keys[cost].meaning);
     }
+    if (model->assumed)
+        fprintf(buffer.out, "\n%-32s # costs that were not measured\n", text("assumed = %s", model->assumed));
     return text_buffer_close(&buffer);
 }
 
@@ -223,11 +249,8 @@ static uint64_t hash_of_values(const struct machine_model *model) {
 }
 
 const char *machine_model_label(const struct machine_model *model) {
-    const char *content = builtin_text(model->name);
     struct machine_model builtin;
-    struct error error;
-    if (content && machine_model_parse(content, &builtin, &error) &&
-        hash_of_values(&builtin) == hash_of_values(model))
+    if (machine_model_builtin(model->name, &builtin) && hash_of_values(&builtin) == hash_of_values(model))
         return builtin.name;
     return text("%s+%08" PRIx32, model->name, (uint32_t)hash_of_values(model));
 }
