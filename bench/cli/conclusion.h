@@ -3,6 +3,7 @@
 #pragma once
 #include "analysis/comparison.h"
 #include "analysis/decision.h"
+#include "analysis/traffic_findings.h"
 #include "analysis/view.h"
 #include "cli/options.h"
 
@@ -15,6 +16,7 @@ struct conclusion {
     struct view view;                /* A ranking and a choice have this. */
     struct comparison comparison;    /* A verdict has this. */
     struct choose_decision decision; /* A choice has this. */
+    struct traffic_findings traffic; /* A simulation that has just run has these. */
 };
 
 bool conclude(const struct invocation *invocation, struct results *results,

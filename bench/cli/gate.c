@@ -5,6 +5,7 @@
 #include "cli/request.h"
 #include "cli/simulate.h"
 #include "contenders/compiler.h"
+#include "predict/moving_lines.h"
 #include "record/roles.h"
 #include "sampling/gate_pairs.h"
 #include "sweep/conditions.h"
@@ -158,6 +159,6 @@ bool gate_command(struct invocation *invocation, struct error *error) {
     if (!session.run.source.run) run_calibrate(&session.run);
     session_allow(&session, gate.budget_ns);
     return session_end(&session, gate_sample(&gate, error)) &&
-           simulate_print_traffic(&session, gate.plan, error) &&
+           find_moving_lines(&session.run, gate.plan, &session.file.traffic, error) &&
            present_new_results(&session.file, &invocation->exit_code, error);
 }

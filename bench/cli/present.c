@@ -6,6 +6,7 @@
 #include "output/exports.h"
 #include "output/plot/figures.h"
 #include "output/sections.h"
+#include "output/traffic_report.h"
 #include "output/verdicts.h"
 #include "system/warning.h"
 
@@ -36,8 +37,11 @@ bool present_document(const struct invocation *invocation, struct document *docu
 }
 
 static bool present_verdict(const struct invocation *invocation,
-                            const struct comparison *comparison, FILE *out, struct error *error) {
+                            const struct conclusion *conclusion, FILE *out, struct error *error) {
+    const struct comparison *comparison = &conclusion->comparison;
     struct document document = {0};
+    add_traffic(&document, &conclusion->traffic);
+    if (format_is(invocation, "junit") && document.count) write_terminal(&document, stderr);
     add_verdicts(&document, comparison);
     if (format_is(invocation, "html")) {
         if (!add_figures(&document, figures_of_comparison(comparison, &DEFAULT_PLOTS), error))
@@ -45,7 +49,7 @@ static bool present_verdict(const struct invocation *invocation,
         add_machines(&document, comparison->rows);
     }
     write_document(invocation, &document, out);
-    if (format_is(invocation, "json")) write_verdicts_json(comparison, out);
+    if (format_is(invocation, "json")) write_verdicts_json(comparison, &conclusion->traffic, out);
     if (format_is(invocation, "junit")) write_verdicts_junit(comparison, out);
     return true;
 }
@@ -63,6 +67,7 @@ static bool present_ranking(const struct invocation *invocation,
     document_add(&document, PARAGRAPH, view.summary);
     if (notice) document_add(&document, PARAGRAPH, notice);
     if (is_page) add_answer(&document, &view);
+    add_traffic(&document, &conclusion->traffic);
     if (format_is(invocation, "html") &&
         !add_figures(&document, figures_of_sweep(&view, &DEFAULT_PLOTS), error))
         return false;
@@ -115,7 +120,7 @@ bool present(const struct invocation *invocation, const struct conclusion *concl
         return present_swaps(invocation, conclusion->all, conclusion->results->warnings, out,
                              error);
     else if (conclusion->kind == CONCLUSION_VERDICT)
-        return present_verdict(invocation, &conclusion->comparison, out, error);
+        return present_verdict(invocation, conclusion, out, error);
     else if (format_is(invocation, "junit") || invocation->command == GATE)
         return fail(error, "only the result file of one gate has a verdict; 'lockbench compare' "
                            "judges two sweeps");
@@ -132,9 +137,10 @@ bool present_new_results(struct result_file *file, enum exit_code *exit_code, st
     const struct invocation *invocation = file->invocation;
     struct conclusion conclusion;
     if (!result_file_close(file, error) ||
-        !conclude(invocation, &file->results, &conclusion, error) ||
-        !present(invocation, &conclusion, result_file_other_output(file), error))
+        !conclude(invocation, &file->results, &conclusion, error))
         return false;
+    conclusion.traffic = file->traffic;
+    if (!present(invocation, &conclusion, result_file_other_output(file), error)) return false;
     result_file_print_path(file, format_is(invocation, "table") ? stdout : stderr);
     *exit_code = exit_code_for(&conclusion);
     return true;

@@ -1,5 +1,6 @@
 /* Keeps the result file that a command writes, and the rows that it holds so far. */
 #pragma once
+#include "analysis/traffic_findings.h"
 #include "cli/options.h"
 #include "record/reader.h"
 #include "record/writer.h"
@@ -9,6 +10,7 @@ struct result_file {
     struct writer writer;
     struct results results;
     const char *run_name; /* A reader of the file will call the run by this name. */
+    struct traffic_findings traffic; /* These are shown with the rows, but are not stored. */
 };
 
 /* Opens `path`, or for NULL what --output says, or else a new file in results/ that is named after

@@ -3,6 +3,7 @@
 #include "cli/print_plan.h"
 #include "cli/request.h"
 #include "cli/simulate.h"
+#include "predict/moving_lines.h"
 #include "record/appending.h"
 #include "sampling/resume.h"
 #include "sampling/sweep_order.h"
@@ -107,6 +108,6 @@ bool run_command(struct invocation *invocation, struct error *error) {
             present_new_results(&session.file, &invocation->exit_code, error);
         exit_as_interrupted();
     }
-    return ok && simulate_print_traffic(&session, plan, error) &&
+    return ok && find_moving_lines(&session.run, plan, &session.file.traffic, error) &&
            present_new_results(&session.file, &invocation->exit_code, error);
 }

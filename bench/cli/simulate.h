@@ -14,9 +14,6 @@ bool simulate_plan(struct session *session, struct request *request, struct plan
                    struct error *error);
 /* Each pass has a seed of its own, and a few show how much that matters. */
 unsigned simulate_default_passes(struct plan plan);
-/* Shows, for each contender at the most threads, which cache lines move and why. It does nothing
- * for real trials. */
-bool simulate_print_traffic(struct session *session, struct plan plan, struct error *error);
 /* Adds a section for `lockbench list`. */
 struct document;
 void add_simulated_machines(struct document *document);

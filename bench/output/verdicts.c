@@ -3,7 +3,7 @@
 
 #include "analysis/gate_verdicts.h"
 #include "analysis/view.h"
-#include "output/exports.h"
+#include "output/traffic_report.h"
 
 #include <math.h>
 #include <string.h>
@@ -141,20 +141,20 @@ static json_t *cell_json(const struct comparison *comparison, const struct cell_
     return object;
 }
 
-void write_verdicts_json(const struct comparison *comparison, FILE *out) {
+void write_verdicts_json(const struct comparison *comparison, const struct traffic_findings *traffic, FILE *out) {
     json_t *cells = json_array();
     for (size_t i = 0; i < comparison->count; i++)
         json_array_append_new(cells, cell_json(comparison, &comparison->at[i]));
     const char *notice = simulation_notice(comparison->rows);
     put_json(json_pack(
-                 "{ss ss ss ss sf sb ss* so so so}", "verdict",
+                 "{ss ss ss ss sf sb ss* so so so so*}", "verdict",
                  verdict_name(comparison_verdict(comparison)), "base",
                  text_printable(comparison->base_name), "new", text_printable(comparison->new_name),
                  "metric",
                  comparison->metric == NO_COLUMN ? ALL_METRICS : columns[comparison->metric].name,
                  "threshold", comparison->rule.threshold, "paired", comparison->paired, "simulated",
                  notice ? text_printable(notice) : NULL, "cells", cells, "not_covered",
-                 json_words(comparison->not_covered), "warnings", json_words(comparison->warnings)),
+                 json_words(comparison->not_covered), "warnings", json_words(comparison->warnings), "cache_lines", traffic_json(traffic)),
              JSON_INDENT(2), out);
     fputc('\n', out);
 }

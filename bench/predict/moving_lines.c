@@ -1,8 +1,8 @@
 /* Groups the recorded accesses by cache line, and names their offsets and source lines. */
-#include "predict/traffic_report.h"
+#include "predict/moving_lines.h"
 
-#include "system/memory.h"
-#include "system/units.h"
+#include "predict/simulation.h"
+#include "system/symbols.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,7 +49,7 @@ static void sort_tallies(struct tallies tallies) {
 
 static const char *variable_name(const struct traffic_site *site, const struct symbols *symbols,
                                  uint64_t *offset) {
-    const char *name = symbols ? symbols_name(symbols, site->offset, offset) : NULL;
+    const char *name = symbols_name(symbols, site->offset, offset);
     return name ? text_printable(name) : "a static variable";
 }
 
@@ -81,8 +81,7 @@ static const char *field_name(const struct traffic_site *site, const struct symb
 /* Returns the innermost source line that is the lock's own, as opposed to one in <atomic>. */
 static const char *source_of(const struct traffic_site *site, const struct symbols *symbols) {
     if (!site->pc) return "in the critical section";
-    struct source_places places = {0};
-    if (symbols) places = symbols_places(symbols, site->pc);
+    struct source_places places = symbols_places(symbols, site->pc);
     for (size_t i = 0; i < places.count; i++) {
         const char *file = places.at[i].file;
         if (!file || (i + 1 < places.count && strncmp(file, "/usr/", strlen("/usr/")) == 0))
@@ -98,54 +97,77 @@ static const char *access_in_words(const struct traffic_site *site, const struct
                 source_of(site, symbols));
 }
 
-static const char *false_sharing_in_words(const struct traffic *traffic, const struct tally *line,
-                                          double ops, const struct symbols *symbols) {
-    double per_op = (double)line->false_transfers / ops;
+static void find_false_sharing(const struct traffic *traffic, const struct tally *line, double ops,
+                               const struct symbols *symbols, struct moving_line *moving) {
     const struct traffic_site *victim = line->worst, *cause = &traffic->sites[victim->disturbed_by];
-    if (per_op < LEAST_FALSE_PER_OP || cause == victim ||
+    moving->needless_per_op = (double)line->false_transfers / ops;
+    if (moving->needless_per_op < LEAST_FALSE_PER_OP || cause == victim ||
         (double)line->false_transfers < LEAST_FALSE_SHARE * (double)line->transfers)
-        return NULL;
-    return text("the %s keeps losing its cache line to the %s, which uses other bytes of it. That "
-                "makes %s needless transfers per operation.",
-                access_in_words(victim, symbols), access_in_words(cause, symbols),
-                show_measure(per_op, UNIT_REAL));
+        return;
+    moving->victim = access_in_words(victim, symbols);
+    moving->cause = access_in_words(cause, symbols);
 }
 
-static struct words main_accesses(const struct traffic *traffic, const char *const *line_names,
-                                  const struct tally *line, const struct symbols *symbols) {
+static void find_accesses(const struct traffic *traffic, const struct tally *line,
+                          const struct symbols *symbols, struct moving_line *moving) {
     struct tallies accesses = {0};
-    struct words words = {0};
-    for (unsigned i = 0; i < traffic->site_count; i++)
-        if (traffic->sites[i].transfers && strcmp(line_names[i], line->name) == 0)
-            tally_add(&accesses, access_in_words(&traffic->sites[i], symbols), &traffic->sites[i]);
+    for (const struct traffic_site *site = traffic->sites; site < traffic->sites + traffic->site_count; site++)
+        if (site->transfers && strcmp(line_name(site, symbols), line->name) == 0)
+            tally_add(&accesses, access_in_words(site, symbols), site);
     sort_tallies(accesses);
     for (size_t i = 0; i < accesses.count && i < MOST_ACCESSES; i++) {
         double share = (double)accesses.at[i].transfers / (double)line->transfers;
         if (i == 0 || share >= LEAST_SHARE)
-            words_add(&words, text("%3.0f%% %s", 100 * share, accesses.at[i].name));
+            ARRAY_ADD(&moving->accesses, (struct line_access){accesses.at[i].name, share});
     }
-    return words;
 }
 
-struct moving_lines traffic_moving_lines(const struct traffic *traffic, double ops,
-                                         const struct symbols *symbols) {
-    const char **line_names = (const char **)pool_alloc(traffic->site_count + 1, sizeof(char *));
+static void add_lines(const struct traffic *traffic, const struct row *row,
+                      const struct symbols *symbols, struct traffic_findings *findings) {
     struct tallies lines = {0};
-    struct moving_lines moving = {0};
-    double total = 0;
-    for (unsigned i = 0; i < traffic->site_count; i++) {
-        line_names[i] = line_name(&traffic->sites[i], symbols);
-        if (traffic->sites[i].transfers) tally_add(&lines, line_names[i], &traffic->sites[i]);
-        total += (double)traffic->sites[i].transfers;
+    double total = 0, ops = row->at[C_OPS].number;
+    for (const struct traffic_site *site = traffic->sites; site < traffic->sites + traffic->site_count; site++) {
+        if (site->transfers) tally_add(&lines, line_name(site, symbols), site);
+        total += (double)site->transfers;
     }
     sort_tallies(lines);
-    for (const struct tally *line = lines.at; line && line < lines.at + lines.count; line++) {
-        const char *false_sharing = false_sharing_in_words(traffic, line, ops, symbols);
-        bool is_minor = (double)line->transfers < LEAST_SHARE * total || moving.count >= MOST_LINES;
-        if (is_minor && (!false_sharing || moving.count >= 2 * (size_t)MOST_LINES)) continue;
-        ARRAY_ADD(&moving, (struct moving_line){line->name, (double)line->transfers / ops,
-                                                main_accesses(traffic, line_names, line, symbols),
-                                                false_sharing});
+    for (size_t i = 0, added = 0; i < lines.count && added < 2 * (size_t)MOST_LINES; i++) {
+        const struct tally *line = &lines.at[i];
+        struct moving_line moving = {row->at[C_LOCK].text, line->name, (double)line->transfers / ops};
+        find_false_sharing(traffic, line, ops, symbols, &moving);
+        bool is_minor = (double)line->transfers < LEAST_SHARE * total || added >= MOST_LINES;
+        if (is_minor && !moving.victim) continue;
+        find_accesses(traffic, line, symbols, &moving);
+        ARRAY_ADD(findings, moving);
+        added++;
     }
-    return moving;
+}
+
+static bool add_contender(const struct run *run, const struct cell *cell,
+                          struct traffic_findings *findings, struct error *error) {
+    const struct simulation *simulation = run->source.context;
+    struct traffic *traffic = pool_alloc(1, sizeof *traffic);
+    struct row row = run_row(run, &cell->row);
+    row.at[C_REP].number = 1;
+    if (!simulation_run_trial(simulation, cell, &row, traffic, error)) return false;
+    if (row_status(&row) != STATUS_OK || row.at[C_OPS].number == 0) return true;
+    const char *library = simulation_lock(simulation, cell->contender->entry)->library.path;
+    struct symbols symbols;
+    if (!symbols_open(library, &symbols, error)) return false;
+    add_lines(traffic, &row, &symbols, findings);
+    symbols_close(&symbols);
+    return true;
+}
+
+bool find_moving_lines(const struct run *run, struct plan plan, struct traffic_findings *findings,
+                       struct error *error) {
+    const struct cell *first = plan.cells, *end = plan.cells + plan.count;
+    for (const struct cell *cell = first; cell < end; cell++)
+        if (cell->row.at[C_THREADS].number > first->row.at[C_THREADS].number) first = cell;
+    *findings = (struct traffic_findings){.setting = &first->row};
+    for (const struct cell *cell = first; run->source.run && cell < end; cell++) {
+        if (cell > first && cell->contender == first->contender) break;
+        if (!add_contender(run, cell, findings, error)) return false;
+    }
+    return true;
 }
