@@ -1,8 +1,8 @@
 /* `lockbench list` prints the locks, their parameters, and the machines that can be simulated. */
 #include "cli/request.h"
-#include "cli/simulate.h"
 #include "contenders/descriptor.h"
 #include "output/document.h"
+#include "record/machine_file.h"
 
 #include <inttypes.h>
 
@@ -83,6 +83,23 @@ static void add_absent_locks(struct document *document) {
     for (const struct absent_lock *absent = absent_locks; absent->source; absent++)
         words_add(&items, text("%s needs %s", source_name(absent->source), absent->package));
     document_add_list(document, "Not built; install the package and run make again", items);
+}
+
+static void add_simulated_machines(struct document *document) {
+    struct words names = machine_model_builtin_names();
+    struct table table = {0};
+    table_column(&table, "name", 'l');
+    table_column(&table, "CPUs", 'r');
+    table_column(&table, "summary", 'l');
+    for (size_t i = 0; i < names.count; i++) {
+        struct machine_model model;
+        if (!machine_model_builtin(names.at[i], &model)) continue;
+        const char *cells[] = {model.name, text("%u", machine_model_cpus(&model)), model.summary,
+                               NULL};
+        table_line(&table)->cells = words_of(cells);
+    }
+    document_add(document, HEADING, "Machines to simulate, given as --machine=name");
+    document_add_table(document, table);
 }
 
 bool list_command(struct invocation *invocation, struct error *error) {

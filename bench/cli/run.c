@@ -46,7 +46,7 @@ static bool make_plan(struct session *session, struct plan *plan, struct error *
     if (!session->run.source.run && isnan(request.window_ns))
         plan_save_time(*plan, request.least_window_ns,
                        goal && goal_uses(goal_named(goal), GOAL_LATENCY));
-    if (passes == 0 && session->run.source.run) passes = simulate_default_passes(*plan);
+    if (passes == 0 && session->run.source.run) passes = simulated_default_passes(*plan);
     if (passes == 0) passes = plan_default_passes(*plan);
     session->run.common.at[C_PLAN_CELLS].number = (double)plan->count;
     session->run.common.at[C_PLAN_PASSES].number = passes;

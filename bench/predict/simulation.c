@@ -69,7 +69,6 @@ static bool is_unlike_stand_in(const struct simulated_lock *lock) {
 
 bool simulation_add_lock(struct simulation *simulation, const struct lock_entry *entry,
                          struct words cflags, struct error *error) {
-    if (simulation_lock(simulation, entry)) return true;
     struct simulated_lock lock = {entry};
     if (!build_dir_open(&lock.build_dir, cflags, error)) return false;
     if (!library_build_lock(&lock.build_dir, entry, LIBRARY_AS_TIMED, &lock.library, error)) {
@@ -111,8 +110,10 @@ static bool start(struct simulated_trial *shared, struct trial_process *process)
 
 static uint64_t fairness_steps(const struct simulated_trial *shared) {
     const union value *at = shared->row.at;
-    if (shared->records_traffic || shared->simulation->fairness == FAIRNESS_NOT_NEEDED) return 0;
-    if (shared->simulation->fairness == FAIRNESS_NEEDED) return (uint64_t)FAIRNESS_STEPS_PER_TRIAL;
+    enum column metric = shared->simulation->gate_metric;
+    if (shared->records_traffic) return 0;
+    if (metric != NO_COLUMN)
+        return metric == C_JAIN || column_is_wait(metric) ? (uint64_t)FAIRNESS_STEPS_PER_TRIAL : 0;
     double trials = at[C_PLAN_CELLS].number * at[C_PLAN_PASSES].number;
     return (uint64_t)fmin(FAIRNESS_STEPS_PER_TRIAL, FAIRNESS_STEPS_PER_SWEEP / trials);
 }

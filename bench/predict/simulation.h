@@ -16,8 +16,7 @@ struct simulation {
     struct machine_model model;
     struct cpu_list scattered; /* Unpinned threads run on these. */
     bool has_exact_window;
-    /* A gate has one of these: it needs no fairness, or it has no verdict without it. */
-    enum { FAIRNESS_AS_AFFORDED, FAIRNESS_NOT_NEEDED, FAIRNESS_NEEDED } fairness;
+    enum column gate_metric; /* It is NO_COLUMN for a sweep. */
     struct {
         ARRAY_OF(struct simulated_lock);
     } locks;
@@ -26,7 +25,7 @@ struct simulation {
 /* From here on, placements are those of the model's machine, and `cpus` are its CPUs. */
 bool simulation_open(struct simulation *simulation, const struct machine_model *model,
                      struct cpu_list *cpus, struct error *error);
-/* Builds the entry's source, once. An entry that cannot be simulated only gets a refusal. */
+/* Builds the entry's source. An entry that cannot be simulated only gets a refusal. */
 bool simulation_add_lock(struct simulation *simulation, const struct lock_entry *entry,
                          struct words cflags, struct error *error);
 const struct simulated_lock *simulation_lock(const struct simulation *simulation,

@@ -1,0 +1,140 @@
+/* Turns a request into a plan of simulated cells, and builds its locks for the simulator. */
+#include "predict/simulated_plan.h"
+
+#include "contenders/compiler.h"
+#include "predict/kernel.h"
+#include "predict/simulation.h"
+#include "predict/windows.h"
+#include "predict/workload.h"
+#include "record/writer.h"
+#include "sweep/windows.h"
+#include "system/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A simulated trial costs the host roughly this much, which gives the estimate of a sweep's
+ * length. */
+static const double LEAST_TRIAL_NS = 18e6, HOST_NS_PER_SIMULATED_NS = 3;
+static const double USUAL_SWEEP_NS = 30e9, MOST_PASSES = 3;
+
+static bool run_simulated(void *context, const struct cell *cell, struct row *row,
+                          struct error *error) {
+    return simulation_run_trial(context, cell, row, NULL, error);
+}
+
+/* A simulated row says nothing about the host, so the same seed gives the same row anywhere. */
+static void describe_machine(const struct machine_model *model, struct run *run) {
+    union value *at = run->common.at;
+    at[C_SEED].number = 1;
+    at[C_SIMULATED_MACHINE].text = machine_model_label(model);
+    at[C_ASSUMED_COSTS].text = model->assumed;
+    at[C_CPU_MODEL].text = text("simulated %s", model->name);
+    at[C_KERNEL].text = at[C_LIBC].text = NULL;
+    at[C_CPU_QUOTA].number = run->machine.cgroup.quota = NAN;
+    at[C_TIMER_SLACK].number = SIMULATED_TIMER_SLACK_NS;
+    at[C_PAUSE].number = model->cost_ns[COST_PAUSE];
+    at[C_WORK_STEP].number = (double)PS_PER_WORK_STEP / PS_PER_NS;
+    row_round_as_stored(&run->common);
+}
+
+bool simulated_run_start(struct run *run, const struct machine_model *model,
+                         enum column gate_metric, struct error *error) {
+    struct simulation *simulation = pool_alloc(1, sizeof *simulation);
+    if (!simulation_open(simulation, model, &run->machine.cpus, error)) return false;
+    simulation->gate_metric = gate_metric;
+    run->source = (struct trial_source){run_simulated, simulation};
+    describe_machine(model, run);
+    return true;
+}
+
+static bool check_request(const struct request *request, struct error *error) {
+    static const enum column left_out[] = {C_RATE, C_LOAD, C_NEIGHBOURS};
+    if (strcmp(request->workload->name, "mutex") != 0)
+        return fail(error, "only the mutex workload can be simulated, and not %s",
+                    request->workload->name);
+    for (size_t i = 0; i < sizeof left_out / sizeof *left_out; i++) {
+        struct values values = request->settings[left_out[i]];
+        for (size_t j = 0; j < values.count; j++)
+            if (values.at[j].number > 0)
+                return fail(error,
+                            "--%s cannot be simulated: the model has no scheduler, and its threads "
+                            "are always busy",
+                            left_out[i] == C_NEIGHBOURS ? "neighbours" : "rate");
+    }
+    return true;
+}
+
+static void set_only_value(struct request *request, enum column column, const char *value) {
+    request->settings[column] = (struct values){0};
+    values_add(&request->settings[column], (union value){.text = value});
+}
+
+static bool complete_cell(const struct simulation *simulation, struct cell *cell,
+                          struct error *error) {
+    const struct row *row = &cell->row;
+    if (row->at[C_THREADS].number > row->at[C_CPUS].number)
+        return fail(error,
+                    "each simulated thread needs a CPU of its own, and %s has %s with "
+                    "--placement=%s, which is too few for --threads=%s",
+                    simulation->model.name, row_show(row, C_CPUS), cell->placement->name,
+                    row_show(row, C_THREADS));
+    double window_ns =
+        simulation->has_exact_window ? row->at[C_WINDOW].number : simulated_window_ns(cell);
+    cell_set_windows(cell, window_ns, window_ns);
+    cell->expected_ns = fmax(LEAST_TRIAL_NS, HOST_NS_PER_SIMULATED_NS * window_ns);
+    return true;
+}
+
+bool simulated_plan_make(const struct run *run, struct request *request, struct plan *plan,
+                         struct error *error) {
+    struct simulation *simulation = run->source.context;
+    struct values *threads = &request->settings[C_THREADS];
+    if (!check_request(request, error)) return false;
+    simulation->has_exact_window = !isnan(request->window_ns);
+    set_only_value(request, C_SIMULATED_MACHINE, run->common.at[C_SIMULATED_MACHINE].text);
+    if (!request->given[C_PLACEMENT]) set_only_value(request, C_PLACEMENT, "compact");
+    while (!request->given[C_THREADS] && threads->count > 1 &&
+           threads->at[threads->count - 1].number > (double)request->cpus.count)
+        threads->count--;
+    if (!plan_make(request, plan, error)) return false;
+    for (size_t i = 0; i < plan->count; i++)
+        if (!complete_cell(simulation, &plan->cells[i], error)) return false;
+    return true;
+}
+
+/* A sweep goes on without a lock that cannot be simulated, but a gate needs both sides. */
+bool simulated_locks_build(const struct run *run, struct contenders contenders,
+                           struct words first_cflags, struct words cflags, struct words *warnings,
+                           struct error *error) {
+    struct simulation *simulation = run->source.context;
+    const char *first_refusal = NULL;
+    bool has_any = false;
+    for (size_t i = 0; i < contenders.count; i++) {
+        const struct lock_entry *entry = contenders.at[i].entry;
+        const char *label = contenders.at[i].label;
+        struct words flags = i == 0 ? first_cflags : cflags;
+        if (simulation_lock(simulation, entry)) continue;
+        if (!is_source_path(entry->name)) flags = (struct words){0};
+        if (!simulation_add_lock(simulation, entry, flags, error)) return false;
+        const struct simulated_lock *lock = simulation_lock(simulation, entry);
+        has_any |= !lock->refusal;
+        if (lock->refusal) {
+            words_add(warnings, text("%s cannot be simulated: %s", label, lock->refusal));
+            if (!first_refusal) first_refusal = warnings->at[warnings->count - 1];
+        } else if (lock->library.stand_ins.count) {
+            words_add(warnings,
+                      text("%s uses the C library's %s. The simulator runs a plain version of its "
+                           "own in their place, and the figures are that version's",
+                           label, words_in_prose(lock->library.stand_ins, 3)));
+        }
+    }
+    if (!first_refusal || (has_any && simulation->gate_metric == NO_COLUMN)) return true;
+    return fail(error, "%s", first_refusal);
+}
+
+unsigned simulated_default_passes(struct plan plan) {
+    double pass_ns = 0;
+    for (size_t i = 0; i < plan.count; i++) pass_ns += plan.cells[i].expected_ns;
+    return (unsigned)fmin(MOST_PASSES, fmax(1, floor(USUAL_SWEEP_NS / pass_ns)));
+}
