@@ -6,9 +6,9 @@
 
 enum { LEAST_TESTED_THREADS = 8, MOST_MACHINES = 5, MOST_NAMES = 4 };
 
-/* These built-in locks have the algorithms of the published tests. */
-static const char *const LOCKHAMMER[] = {"cas-only", "ticket", "mcs", NULL};
-static const char *const GRAVITON_SPINNING[] = {"ttas", "ticket", NULL};
+/* These built-in locks have the algorithms of the published tests. They are spelled as in rows. */
+static const char *const LOCKHAMMER[] = {"cas-only", "ticket:hint=pause", "mcs:hint=pause", NULL};
+static const char *const GRAVITON_SPINNING[] = {"ttas:hint=pause", "ticket:hint=pause", NULL};
 static const char *const GRAVITON_SLEEPING[] = {"futex-mutex", "pthread-mutex", "std-mutex", NULL};
 
 /* scripts/measure/simulate-accuracy.sh prints these, for the points that no cost was fitted to. */
@@ -27,7 +27,7 @@ static const struct known_error {
 };
 enum { KNOWN_ERRORS = sizeof known_errors / sizeof *known_errors };
 
-/* An edited machine has a hash after its name, and a lock with other parameters has those. */
+/* An edited machine has a hash after its name. */
 static bool applies_to(const struct known_error *known, const struct row *row) {
     static const enum column untested[] = {C_READS,   C_ROLES, C_LOCK_COUNT,
                                            C_LENGTHS, C_STALL, C_LAYOUT};

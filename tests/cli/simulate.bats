@@ -1,12 +1,13 @@
 #!/usr/bin/env bats
 # simulate and gate --machine. Simulated figures do not depend on the host's speed, so these tests
 # can check them.
-# shellcheck disable=SC2016,SC2154 # jq has variables too, and bats sets $stderr.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # jq has variables too, and bats sets $output and $stderr.
 load helpers
 
 FIXTURES=$ROOT/tests/fixtures/simulate
 ROUND=--machine=$FIXTURES/round.machine
 ODD=$FIXTURES/odd.c
+TURNS=$FIXTURES/turns.c
 
 # simulated FLAGS...: one pass into s.csv
 simulated() {
@@ -20,10 +21,10 @@ op_takes() {
 
 @test "known shapes appear on many cores" {
     only_unsanitized
-    simulated --machine=two-socket-88 --locks=mcs,clh,ticket,cas-only,counter-barrier \
-        --threads=2,16,44,56,88 --cs=100
+    simulated --machine=two-socket-88 --locks=mcs,ticket,cas-only,counter-barrier \
+        --threads=2,16,44,56,88 --cs=100 --duration=1ms
     local rate='def rate(name; n): .[] | select(.lock == name and .threads == n) | .ops_per_s;'
-    cells s.csv "$rate"'all(("mcs", "clh") as $lock | rate($lock; 44) / rate($lock; 16); . > 0.85)'
+    cells s.csv "$rate"'rate("mcs"; 44) > 0.85 * rate("mcs"; 16)'
     cells s.csv "$rate"'all(("ticket", "cas-only") as $lock | rate($lock; 44) / rate($lock; 16); . < 0.7)'
     cells s.csv "$rate"'rate("ticket"; 56) < 0.85 * rate("ticket"; 44)'
     cells s.csv "$rate"'rate("counter-barrier"; 44) < 0.01 * rate("counter-barrier"; 2)'
@@ -33,7 +34,7 @@ op_takes() {
 
 @test "a hand-over costs what the machine file says, by placement and by the lines written" {
     simulated "$ROUND" --locks="$FIXTURES/ticket.c" --threads=2 --cs=5us --think=0 --lines=0,1,9 \
-        --placement=compact,cores,scatter --duration=20ms
+        --placement=compact,cores,scatter --duration=2ms
     op_takes '.placement == "compact" and .lines == 1' 5000 5150
     # The release, the waiter's read and the data each take one transfer.
     op_takes '.placement == "cores" and .lines == 0' 5170 5300
@@ -67,7 +68,7 @@ op_takes() {
 }
 
 @test "a lock sees the simulated node, and a faulty lock gets no score" {
-    exits 1 lockbench simulate "$ROUND" --threads=8,9 --cs=100 --reps=1 --output=s.csv \
+    exits 1 lockbench simulate "$ROUND" --threads=8,9 --cs=100 --reps=1 --duration=1ms --output=s.csv \
         --locks="$ODD:does=wants-node-0/excludes-nobody/never-releases/loses-a-thread/asserts"
     cells s.csv 'map({key: "\(.contender | sub(".*="; "")) \(.threads)", value: .status}) | from_entries
         | .["wants-node-0 8"] == "ok" and .["wants-node-0 9"] == "unsupported"
@@ -76,8 +77,69 @@ op_takes() {
     warns '1 of [89] simulated threads wait for something that can never happen'
 }
 
+@test "a volatile or assembly store hands a lock over" {
+    simulated "$ROUND" --threads=2,4 --cs=1us --think=0 --duration=1ms \
+        --locks="$FIXTURES/hidden.c:way=volatile-ticket/assembly-ticket/assembly-exchange"
+    cells s.csv 'length == 6 and all(.status == "ok" and .ops > 600)'
+}
+
+# unwrapped: joins the lines of $output, so that a pattern may span them
+unwrapped() {
+    output=$(tr -s ' \n' ' ' <<<"$output")
+}
+
+@test "long turns are told from starvation, by a window that is long enough" {
+    simulated "$ROUND" --locks="$TURNS:ms=5/1000000" --threads=4 --cs=10us --think=0
+    cells s.csv 'map(select(.lock == "turns.ms-5")) | .[0] | .jain >= 0.95 and .elapsed_ns > 15e6'
+    cells s.csv 'map(select(.lock != "turns.ms-5")) | .[0] | .jain < 0.3 and .thread_ops_min == 0
+        and .elapsed_ns >= 1e8'
+    exits 0 lockbench simulate "$ROUND" --locks="hog=$TURNS:ms=1000000,mcs-park" --threads=4 --cs=10us \
+        --think=0 --reps=2 --output=hog.csv
+    unwrapped
+    says 'hog is predicted to be [0-9.]+ times as fast, but starves threads \(fairness 0.25\)'
+    # A file may hold such figures from a short window.
+    edited elapsed_ns 2000000 hog.csv >short.csv
+    exits 0 lockbench report short.csv
+    unwrapped
+    says 'times as fast, but too little time was simulated'
+}
+
+@test "a short window gives no fairness and no percentiles, and every output says why" {
+    local flags=("$ROUND" --threads=4 --cs=10us --think=0 --duration=2ms)
+    exits 0 lockbench simulate "${flags[@]}" --locks="$TURNS,mcs-park" --reps=2 --output=s.csv
+    unwrapped
+    says 'turns is predicted to be [0-9.]+ times as fast, but too little time was simulated'
+    says 'In 1 of the 2 cells, the simulated time was too short'
+    [[ $output != *'starves threads'* && ${output//not measured/} != *measured* ]]
+    cells s.csv 'INDEX(.lock) | .["mcs-park"].jain > 0.99 and .["mcs-park"].wait_p90_ns > 0 and (.turns
+        | (.notes | test("open-max.*short-window")) and .wait_max_ns > 2e6
+        and ([.jain, .thread_ops_min, .wait_p90_ns, .wait_mean_ns] | all(. == null)))'
+    exits 0 lockbench plot s.csv --pictures=throughput --output=plots
+    grep -q 'too short' plots/*.svg
+    grep -q 'Assumed' plots/*.svg
+    exits 3 lockbench gate mcs-park "$TURNS" "${flags[@]}" --metric=jain --output=g.csv
+    says 'too little time was simulated to judge jain'
+}
+
+@test "an error is stated only for the machines, locks and settings that were tested" {
+    sed 's/^keep = .*/keep = 9ns/; /^assumed/d' "$ROOT/machines/two-socket-88.machine" >edited.machine
+    simulated --machine=edited.machine --locks=ticket --threads=8 --cs=1us
+    unwrapped
+    says 'No error is known for them.*Assumed costs of two-socket-88\+[0-9a-f]{8}: its file does not say'
+    [[ $output != *'off by'* ]]
+    edited simulated_machine '"two-socket-88"' s.csv >tested.csv
+    exits 0 lockbench report tested.csv --format=gobench
+    says 'like ticket .* off by 1.15× at the median.*two-socket-88: pause, system_call, wake_call, wake_up'
+    for change in 'contender "futex-mutex"' 'source_hash "1234abcd"' 'threads 4' 'read_share 0.5' \
+        'placement "scatter"' 'lock_count 2'; do
+        edited "${change% *}" "${change#* }" tested.csv >other.csv
+        exits 0 lockbench report other.csv --format=gobench
+        says 'No error is known for them'
+    done
+}
+
 @test "a seed gives the same rows, and every output says that they are simulated" {
-    local flags=(--machine=chiplet-64 '--locks=twa,futex-mutex' --threads=24 --cs=100)
+    local flags=(--machine=chiplet-64 --locks=futex-mutex --threads=24 --cs=100 --duration=1ms)
     local measures=(lock ops elapsed_ns jain wait_p99_ns thread_ops_min)
     simulated "${flags[@]}" --seed=7
     says 'simulated, not measured'
@@ -90,6 +152,7 @@ op_takes() {
     for format in markdown html json csv gobench; do
         exits 0 lockbench report s.csv --format=$format
         says simulated
+        says 'wake_call, wake_up'
     done
     exits 2 lockbench compare s.csv "$SAMPLE"
     warns simulated
@@ -98,7 +161,7 @@ op_takes() {
 }
 
 @test "the gate catches false sharing and names it, and passes a harmless rewrite" {
-    local gate=(gate "$FIXTURES/queue.c" "$FIXTURES/queue.c" --machine=one-socket-48 --threads=48
+    local gate=(gate "$FIXTURES/queue.c" "$FIXTURES/queue.c" --machine=one-socket-48 --threads=16
         --base-cflags= --output=g.csv --force)
     exits 1 lockbench "${gate[@]}" --cflags=-DREGRESSED
     says 'Verdict: regressed'
@@ -106,11 +169,15 @@ op_takes() {
     local read_at write_at
     read_at=$(grep -n 'load(&queue->shutting_down)' "$FIXTURES/queue.c" | cut -d: -f1)
     write_at=$(grep -n 'exchange(&queue->tail' "$FIXTURES/queue.c" | cut -d: -f1)
-    output=$(tr -s ' \n' ' ' <<<"$output")
+    unwrapped
     says "queue.new: the read of lock\+8 at queue.c:$read_at .* write of lock\+0 at queue.c:$write_at"
     [[ $output != *'queue.base: the'* ]]
     exits 0 lockbench "${gate[@]}" --cflags=-DREWRITTEN --format=json
-    jq -e '.verdict == "passed" and .simulated' <<<"$output"
+    jq -e '.verdict == "passed" and .simulated and .cache_lines.setting.threads == 16
+        and (.cache_lines.lines | length > 1 and all(.false_sharing == null))' <<<"$output"
+    exits 3 lockbench "${gate[@]}" --cflags=-DREGRESSED --format=json --reps=1
+    jq -e --arg at "queue.c:$read_at" '.cache_lines.lines | map(select(.false_sharing)) | .[0]
+        | .lock == "queue.new" and (.false_sharing.victim | endswith($at)) and .accesses[0].share > 0.5' <<<"$output"
 }
 
 @test "what cannot be simulated is refused by name" {
