@@ -64,7 +64,8 @@ static const char *assumed_in_words(const struct row *row) {
     const char *name = row->at[C_SIMULATED_MACHINE].text, *assumed = row->at[C_ASSUMED_COSTS].text;
     struct machine_model builtin;
     if (machine_model_builtin(name, &builtin)) assumed = builtin.assumed;
-    return text("Assumed costs of %s: %s.", name, assumed ? assumed : "its file does not say which");
+    return text("Assumed costs of %s: %s.", name,
+                assumed ? assumed : "its file does not say which");
 }
 
 static struct group simulated_of(struct group rows) {

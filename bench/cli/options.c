@@ -52,7 +52,8 @@ static bool check_invocation(const struct invocation *invocation, struct error *
     const char *format = invocation->given[O_FORMAT];
     for (enum option_id option = 0; option < OPTIONS; option++)
         if (invocation->given[option] &&
-            !((option_info(option).commands | option_info(option).refused_by) & 1U << invocation->command))
+            !((option_info(option).commands | option_info(option).refused_by) &
+              1U << invocation->command))
             return fail(error, "--%s does not apply to %s; see 'lockbench help %s'",
                         option_info(option).name, command->name, command->name);
     if (format && !words_have(words_split(command->formats, '|'), format))

@@ -9,7 +9,7 @@ struct result_file {
     const struct invocation *invocation;
     struct writer writer;
     struct results results;
-    const char *run_name; /* A reader of the file will call the run by this name. */
+    const char *run_name;            /* A reader of the file will call the run by this name. */
     struct traffic_findings traffic; /* These are shown with the rows, but are not stored. */
 };
 

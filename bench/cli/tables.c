@@ -123,8 +123,9 @@ struct option_info option_info(enum option_id option) {
     if (!setting->flag) return (struct option_info){0};
     unsigned takers = SWEEPS | 1 << PLOT | (column == C_THREADS ? 1 << EXPLORE : 0);
     unsigned refusers = commands_that_refuse(column);
-    return (struct option_info){setting->flag, setting->has_commas ? "SPEC" : "LIST", takers & ~refusers,
-                                setting->help, setting->other_flag, refusers};
+    return (struct option_info){setting->flag,       setting->has_commas ? "SPEC" : "LIST",
+                                takers & ~refusers,  setting->help,
+                                setting->other_flag, refusers};
 }
 
 static const char *const simulated_help[OPTIONS] = {
@@ -133,7 +134,8 @@ static const char *const simulated_help[OPTIONS] = {
     [O_DURATION] = "the simulated time of each trial (default: as long as its figures need)",
     [O_SEED] = "seed of every random choice (default 1)",
     [GENERAL_OPTIONS + C_THREADS] = "thread counts up to the machine's CPUs: 1,2,8 or 1-64:x2",
-    [GENERAL_OPTIONS + C_PLACEMENT] = "compact (the default), scatter, cores, or CPUs such as 0,2-3",
+    [GENERAL_OPTIONS + C_PLACEMENT] =
+        "compact (the default), scatter, cores, or CPUs such as 0,2-3",
 };
 
 const char *option_help(enum command_id command, enum option_id option) {

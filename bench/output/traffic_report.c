@@ -19,11 +19,13 @@ void add_traffic(struct document *document, const struct traffic_findings *findi
     table_column(&table, "line", 'l');
     table_column(&table, "transfers/op", 'r');
     table_column(&table, "fetched for", 'l');
-    for (const struct moving_line *line = findings->at; line < findings->at + findings->count; line++) {
+    for (const struct moving_line *line = findings->at; line < findings->at + findings->count;
+         line++) {
         bool starts_lock = line == findings->at || strcmp(line->lock, line[-1].lock) != 0;
         for (size_t i = 0; i < line->accesses.count; i++) {
             struct line_access access = line->accesses.at[i];
-            const char *cells[] = {i == 0 && starts_lock ? line->lock : "", i == 0 ? line->name : "",
+            const char *cells[] = {i == 0 && starts_lock ? line->lock : "",
+                                   i == 0 ? line->name : "",
                                    i == 0 ? show_measure(line->transfers_per_op, UNIT_REAL) : "",
                                    text("%3.0f%% %s", 100 * access.share, access.name), NULL};
             table_line(&table)->cells = words_of(cells);
@@ -58,5 +60,6 @@ json_t *traffic_json(const struct traffic_findings *findings) {
     json_t *lines = json_array();
     for (size_t i = 0; i < findings->count; i++)
         json_array_append_new(lines, line_json(&findings->at[i]));
-    return json_pack("{so so}", "setting", json_columns(findings->setting, OF_SETTING), "lines", lines);
+    return json_pack("{so so}", "setting", json_columns(findings->setting, OF_SETTING), "lines",
+                     lines);
 }

@@ -33,6 +33,8 @@ static const char *show_ratio(double log_ratio) {
     double ratio = exp(log_ratio);
     if (isnan(ratio)) return "-";
     if (isinf(ratio)) return "∞";
+    if (ratio >= 999.5) return ">999";
+    if (ratio > 0 && ratio < 0.001) return "<0.001";
     return text(ratio < 0.1 || ratio >= 100 ? "%.3g" : "%.3f", ratio);
 }
 
@@ -122,7 +124,7 @@ void add_verdicts(struct document *document, const struct comparison *comparison
     if (comparison->not_covered.count)
         document_add(document, PARAGRAPH, not_covered_in_words(comparison));
     document_add_list(document, "Warnings", comparison->warnings);
-    document_add(document, HEADING, verdict_in_words(comparison));
+    document_add(document, HEADING, verdict_in_words(comparison))->is_verdict = true;
 }
 
 static json_t *cell_json(const struct comparison *comparison, const struct cell_verdict *judged) {
@@ -141,21 +143,23 @@ static json_t *cell_json(const struct comparison *comparison, const struct cell_
     return object;
 }
 
-void write_verdicts_json(const struct comparison *comparison, const struct traffic_findings *traffic, FILE *out) {
+void write_verdicts_json(const struct comparison *comparison,
+                         const struct traffic_findings *traffic, FILE *out) {
     json_t *cells = json_array();
     for (size_t i = 0; i < comparison->count; i++)
         json_array_append_new(cells, cell_json(comparison, &comparison->at[i]));
     const char *notice = simulation_notice(comparison->rows);
-    put_json(json_pack(
-                 "{ss ss ss ss sf sb ss* so so so so*}", "verdict",
-                 verdict_name(comparison_verdict(comparison)), "base",
-                 text_printable(comparison->base_name), "new", text_printable(comparison->new_name),
-                 "metric",
-                 comparison->metric == NO_COLUMN ? ALL_METRICS : columns[comparison->metric].name,
-                 "threshold", comparison->rule.threshold, "paired", comparison->paired, "simulated",
-                 notice ? text_printable(notice) : NULL, "cells", cells, "not_covered",
-                 json_words(comparison->not_covered), "warnings", json_words(comparison->warnings), "cache_lines", traffic_json(traffic)),
-             JSON_INDENT(2), out);
+    put_json(
+        json_pack("{ss ss ss ss sf sb ss* so so so so*}", "verdict",
+                  verdict_name(comparison_verdict(comparison)), "base",
+                  text_printable(comparison->base_name), "new",
+                  text_printable(comparison->new_name), "metric",
+                  comparison->metric == NO_COLUMN ? ALL_METRICS : columns[comparison->metric].name,
+                  "threshold", comparison->rule.threshold, "paired", comparison->paired,
+                  "simulated", notice ? text_printable(notice) : NULL, "cells", cells,
+                  "not_covered", json_words(comparison->not_covered), "warnings",
+                  json_words(comparison->warnings), "cache_lines", traffic_json(traffic)),
+        JSON_INDENT(2), out);
     fputc('\n', out);
 }
 

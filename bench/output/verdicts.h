@@ -5,7 +5,8 @@
 #include "output/document.h"
 
 void add_verdicts(struct document *document, const struct comparison *comparison);
-void write_verdicts_json(const struct comparison *comparison, const struct traffic_findings *traffic, FILE *out);
+void write_verdicts_json(const struct comparison *comparison,
+                         const struct traffic_findings *traffic, FILE *out);
 /* Regressed is a failure and inconclusive an error: neither shows as green. */
 void write_verdicts_junit(const struct comparison *comparison, FILE *out);
 

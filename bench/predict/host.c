@@ -64,8 +64,8 @@ static bool measure_keep(struct cpu_list cores, double *cost_ns, struct error *e
 }
 
 /* Of the cores that only watch a hand-over, half are served before the one that it is meant for. */
-static bool measure_readers(struct cpu_list cores, struct machine_model *model, struct words *remarks,
-                            struct error *error) {
+static bool measure_readers(struct cpu_list cores, struct machine_model *model,
+                            struct words *remarks, struct error *error) {
     double *cost_ns = model->cost_ns;
     struct cpu_list all = first_of(cores, MOST_READERS + 2);
     double watched = 0, alone = 2 * cost_ns[COST_TRANSFER] + cost_ns[COST_KEEP];
@@ -82,8 +82,8 @@ static bool measure_readers(struct cpu_list cores, struct machine_model *model, 
     return true;
 }
 
-static bool measure_costs(const struct host_shape *host, struct machine_model *model, struct words *remarks,
-                          struct error *error) {
+static bool measure_costs(const struct host_shape *host, struct machine_model *model,
+                          struct words *remarks, struct error *error) {
     double *cost_ns = model->cost_ns;
     struct cpu_list cores = nearest_cores(host);
     if (!measure_one_core(cores, cost_ns, error) || !measure_waking(cores, cost_ns, error) ||

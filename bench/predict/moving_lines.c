@@ -111,7 +111,8 @@ static void find_false_sharing(const struct traffic *traffic, const struct tally
 static void find_accesses(const struct traffic *traffic, const struct tally *line,
                           const struct symbols *symbols, struct moving_line *moving) {
     struct tallies accesses = {0};
-    for (const struct traffic_site *site = traffic->sites; site < traffic->sites + traffic->site_count; site++)
+    for (const struct traffic_site *site = traffic->sites;
+         site < traffic->sites + traffic->site_count; site++)
         if (site->transfers && strcmp(line_name(site, symbols), line->name) == 0)
             tally_add(&accesses, access_in_words(site, symbols), site);
     sort_tallies(accesses);
@@ -126,14 +127,16 @@ static void add_lines(const struct traffic *traffic, const struct row *row,
                       const struct symbols *symbols, struct traffic_findings *findings) {
     struct tallies lines = {0};
     double total = 0, ops = row->at[C_OPS].number;
-    for (const struct traffic_site *site = traffic->sites; site < traffic->sites + traffic->site_count; site++) {
+    for (const struct traffic_site *site = traffic->sites;
+         site < traffic->sites + traffic->site_count; site++) {
         if (site->transfers) tally_add(&lines, line_name(site, symbols), site);
         total += (double)site->transfers;
     }
     sort_tallies(lines);
     for (size_t i = 0, added = 0; i < lines.count && added < 2 * (size_t)MOST_LINES; i++) {
         const struct tally *line = &lines.at[i];
-        struct moving_line moving = {row->at[C_LOCK].text, line->name, (double)line->transfers / ops};
+        struct moving_line moving = {row->at[C_LOCK].text, line->name,
+                                     (double)line->transfers / ops};
         find_false_sharing(traffic, line, ops, symbols, &moving);
         bool is_minor = (double)line->transfers < LEAST_SHARE * total || added >= MOST_LINES;
         if (is_minor && !moving.victim) continue;

@@ -1,7 +1,7 @@
 /* Gives the cells of a plan their rows by running each lock's source on a simulated machine. */
 #pragma once
-#include "record/machine_file.h"
 #include "predict/traffic.h"
+#include "record/machine_file.h"
 #include "simulator/library.h"
 #include "sweep/plan.h"
 

@@ -80,7 +80,8 @@ static bool parse_assumed(const char *value, struct machine_model *model, struct
     for (size_t i = 0; i < given.count; i++) {
         const char *name = text_trimmed(text("%s", given.at[i]));
         if (!words_have(costs, name))
-            return fail(error, "assumed takes costs with commas between them, or none, and not '%s'%s",
+            return fail(error,
+                        "assumed takes costs with commas between them, or none, and not '%s'%s",
                         text_printable(name), suggest_name(name, costs));
         words_add_once(&assumed, name);
     }
@@ -233,7 +234,8 @@ const char *machine_model_text(const struct machine_model *model) {
                 cost_keys[cost].meaning);
     }
     if (model->assumed)
-        fprintf(buffer.out, "\n%-32s # costs that were not measured\n", text("assumed = %s", model->assumed));
+        fprintf(buffer.out, "\n%-32s # costs that were not measured\n",
+                text("assumed = %s", model->assumed));
     return text_buffer_close(&buffer);
 }
 
@@ -250,7 +252,8 @@ static uint64_t hash_of_values(const struct machine_model *model) {
 
 const char *machine_model_label(const struct machine_model *model) {
     struct machine_model builtin;
-    if (machine_model_builtin(model->name, &builtin) && hash_of_values(&builtin) == hash_of_values(model))
+    if (machine_model_builtin(model->name, &builtin) &&
+        hash_of_values(&builtin) == hash_of_values(model))
         return builtin.name;
     return text("%s+%08" PRIx32, model->name, (uint32_t)hash_of_values(model));
 }

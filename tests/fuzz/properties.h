@@ -10,9 +10,9 @@
 #include "output/plot/figures.h"
 #include "output/sections.h"
 #include "output/verdicts.h"
-#include "record/machine_file.h"
 #include "program/profile_replay.h"
 #include "program/profile_report.h"
+#include "record/machine_file.h"
 
 #include <string.h>
 #include <sys/mman.h>
