@@ -60,6 +60,8 @@ write_value() {
     exits 1 ci_gate HEAD src/lock.c --cflags=-Iinclude --threads=1 --threshold=50% --duration=10ms --long=0 --output=../slow.csv
     says 'Verdict: regressed'
     [[ $(git status --short) == ' M include/tuning.h' && -z $(ls ../tmp) ]]
+    exits 1 lockbench gate --from=../slow.csv --format=markdown
+    [[ ${lines[0]} == '## Verdict: regressed '* ]]
     refuses 'two versions of lock.c' replay ../slow.csv --locks=src/lock.c --cflags=-Iinclude
 }
 
