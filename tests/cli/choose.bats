@@ -12,30 +12,35 @@ undisturbed() {
     edited notes '$at["status"] == "ok" ? "" : v' "$1"
 }
 
-@test "choose passes over the broken locks, keeps pthread-mutex when nothing beats it, and report agrees" {
-    sed 's/memory_order_release/memory_order_relaxed/' "$ROOT/locks/examples/template.c" >weak.c
-    exits 1 lockbench choose --locks="slow=$SLOWED:waste=200000,weak=weak.c,counter-barrier" "${NARROW[@]}" \
-        --format=json --output=a.csv
+# with_rates FILE RATE: the rows as if pthread-mutex had done 1 M operations a second, and the others RATE
+with_rates() {
+    undisturbed "$1" | edited ops_per_s 'v == "" ? v : NR + ($at["lock"] == "pthread-mutex" ? 1e6 : '"$2"')' -
+}
+
+@test "choose passes over the broken locks, keeps pthread-mutex unless a lock beats it, and report agrees" {
+    cp "$ROOT/locks/examples/template.c" mine.c
+    sed 's/memory_order_release/memory_order_relaxed/' mine.c >weak.c
+    exits 1 lockbench choose --locks=mine=mine.c,weak=weak.c,counter-barrier "${NARROW[@]}" --neighbours=0 \
+        --goal=throughput --format=json --output=a.csv
     [[ $(lockbench report a.csv --format=json) == "$output" ]]
-    undisturbed a.csv >b.csv
+    with_rates a.csv 0.5e6 >b.csv
     lockbench report b.csv --format=json | jq -e '.verdict == "keep" and .choice == "pthread-mutex" and
-        (.finalists | map(.lock) == ["pthread-mutex", "slow"] and .[1].verified == "check and explore") and
+        .tied == ["pthread-mutex"] and (.finalists | map(.lock) == ["pthread-mutex", "mine"]) and
         (.passed_over | map(.lock) == ["counter-barrier", "weak"] and (.[1].reason | test("failed check")))'
     exits 0 lockbench report b.csv
     [[ ${lines[0]} == 'Choice: keep pthread-mutex' ]]
+
+    with_rates a.csv 2e6 >c.csv
+    exits 0 lockbench report c.csv
+    says '^Choice: mine$'
+    says 'Against pthread-mutex it gains most in: throughput'
+    says 'It passed (part of )?check and explore\.'
     says 'weak is passed over: it failed check'
     says 'stalling holder, 100 ns +[░▒▓█ ]+[0-9]'
-    lockbench report b.csv --format=html | grep -q '<h2>Choice: keep pthread-mutex'
-    exits 0 lockbench plot b.csv
-    grep -q 'pthread-mutex (choice)' b-plots/heat-map.svg
-    exits 0 lockbench replay a.csv --locks="$SLOWED" --dry-run
-
-    # The same trials, as if pthread-mutex had been a million times slower.
-    edited ops_per_s '$at["lock"] == "pthread-mutex" ? v / 1e6 + 1e-3 : v' b.csv >c.csv
-    exits 0 lockbench report c.csv --goal=throughput
-    says '^Choice: slow$'
-    says 'Against pthread-mutex it gains most in: throughput'
-    says 'It passed check and explore\.'
+    lockbench report c.csv --format=html | grep -q '<h2>Choice: mine'
+    exits 0 lockbench plot c.csv
+    grep -q 'mine (choice)' c-plots/heat-map.svg
+    exits 0 lockbench replay a.csv --locks=mine.c --dry-run
 }
 
 @test "the heats drop clear losers, and the finals do not count the heats' trials" {
