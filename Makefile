@@ -22,7 +22,7 @@ CODE := -pthread -falign-functions=64 -falign-loops=32 -fno-plt \
 COMPILE_C = $(CC) -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CODE) $(CFLAGS)
 COMPILE_CXX = $(CXX) -std=c++20 -Ilocks $(CPPFLAGS) $(WARNINGS) $(CODE) $(CXXFLAGS)
 LINK = $(CC) $(CODE) $(CFLAGS) $(LDFLAGS) -Wl,--dynamic-list=scripts/build/exports.txt
-LIBRARIES = -lcsv -lhwloc -ljansson -ldw -l:libstdc++.so.6 -lm -ldl $(OPTIONAL_LIBRARIES) $(LDLIBS)
+LIBRARIES = -lcsv -lhwloc -ljansson -ldw -lelf -lcrypt -l:libstdc++.so.6 -lm -ldl $(OPTIONAL_LIBRARIES) $(LDLIBS)
 
 files = $(sort $(shell find $(1) -type f \( -name '*.c' -o -name '*.cpp' $(2) \)))
 HEADERS := -o -name '*.h'

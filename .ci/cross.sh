@@ -16,7 +16,8 @@ if [[ ! -d $sysroot ]]; then
         -o "Dir::Cache=$build/apt" -o APT::Sandbox::User=root)
     "${apt[@]}" update
     (cd "$build/apt/debs" && "${apt[@]}" download libcsv{3,-dev} libhwloc{15,-dev} libjansson{4,-dev} \
-        libudev1 libcap2 libdw{1,-dev} libelf{1,-dev} zlib1g liblzma5 libbz2-1.0 libzstd1 libstdc++6)
+        libcrypt{1,-dev} libudev1 libcap2 libdw{1,-dev} libelf{1,-dev} \
+        zlib1g liblzma5 libbz2-1.0 libzstd1 libstdc++6)
     for package in "$build"/apt/debs/*.deb; do dpkg-deb -x "$package" "$sysroot"; done
 fi
 

@@ -3,7 +3,7 @@
 # Installs the Debian or Ubuntu packages that are missing for that purpose, and says which.
 set -euo pipefail
 
-demo=(gcc make libc6-dev libcrypt-dev libcsv-dev libhwloc-dev libjansson-dev libdw-dev gnuplot-nox)
+demo=(gcc make libc6-dev libcrypt-dev libcsv-dev libhwloc-dev libjansson-dev libdw-dev libelf-dev gnuplot-nox)
 tests=("${demo[@]}" g++ git libcmocka-dev bats jq libxml2-utils pkg-config procps pigz sysbench)
 rivals=(g++ libck-dev libnsync-dev libabsl-dev libtbb-dev)
 case ${1:-} in

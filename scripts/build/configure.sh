@@ -86,7 +86,7 @@ has_library() {
 
 missing=()
 if compile_probe_support && has_library libc stdio.h ''; then
-    for library in csv=csv.h hwloc=hwloc.h jansson=jansson.h dw=elfutils/libdwfl.h; do
+    for library in crypt=crypt.h csv=csv.h hwloc=hwloc.h jansson=jansson.h dw=elfutils/libdwfl.h; do
         has_library "${library%=*}" "${library#*=}" "-l${library%=*}" || missing+=("lib${library%=*}-dev")
     done
 else

@@ -1,2 +1,0 @@
-# The digest of a command's arguments comes from libcrypt.
-LIBRARIES += -lcrypt
