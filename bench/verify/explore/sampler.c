@@ -304,6 +304,15 @@ static uint64_t hold_back_ns(unsigned thread, uintptr_t pc) {
     return draw_any_length(&sampler.schedule.random, LONGEST_HOLD_BACK_NS);
 }
 
+/* A waiter that is woken, but runs only when its time is up, must not swallow the wake-up. */
+static void enable(unsigned thread) {
+    uint64_t deadline_ns = sampler.sleeps[thread].until_ns;
+    make_ready(thread);
+    if (deadline_ns > sampler.now && deadline_ns - sampler.now <= LONGEST_HOLD_BACK_NS &&
+        sampler.schedule.hold_back_one_in && chance(2))
+        hold_until(thread, deadline_ns);
+}
+
 static bool interrupts_sleep(struct operation *sleep) {
     if (!sleep->is_interruptible || !chance(sampler.schedule.spurious_one_in)) return false;
     sleep->result = WAIT_INTERRUPTED;
@@ -320,7 +329,7 @@ static void take_turn(unsigned thread) {
     fiber_world.now_ns = until > sampler.now && until != NEVER ? until : sampler.now;
     sampler.steps += operation->pc != 0;
     step_once(thread);
-    for (unsigned i = 0; i < execution.enabled_count; i++) make_ready(execution.enabled[i]);
+    for (unsigned i = 0; i < execution.enabled_count; i++) enable(execution.enabled[i]);
     if (until <= sampler.now) run_plain_accesses(thread);
     if (sampler.is_watching) loops_note_turn(thread, kind);
     after_step(thread);
