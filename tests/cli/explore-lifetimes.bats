@@ -26,6 +26,35 @@ both_find() {
     exits 0 lockbench explore "${flags[@]}"
 }
 
+@test "a read of heap memory that nothing has written is found" {
+    both_find unset_atomic "uninitialised read: thread 0's load at lifetimes.c:[0-9]+"
+    runs 1 unset_plain --exhaustive
+    says "FAILED +uninitialised read: thread 0's plain read"
+}
+
+@test "an access that nothing orders after its block's allocation is a race" {
+    both_find unordered_allocation "data race on .* thread 1's allocation at lifetimes.c"
+}
+
+@test "an overrun is found, and so is a use of any part of a large block that is freed" {
+    runs 1 overrun --schedules=1
+    says 'FAILED +heap overrun: .* the block of 24 bytes'
+    runs 1 large_use_after_free --schedules=1
+    says 'FAILED +use after free'
+    both_find large_race_with_free 'use after free'
+}
+
+@test "a shared wake does not reach a private wait" {
+    both_find shared_wake 'deadlock or lost wake-up'
+}
+
+@test "a lock that takes an interrupted wait for its turn fails" {
+    for flag in --schedules=500 --exhaustive; do
+        exits 1 lockbench explore --locks="$FIXTURES/stack-nodes.c" --cflags=-DIGNORES_EINTR "$flag"
+        says 'is INTERRUPTED in a wait by a signal'
+    done
+}
+
 @test "threads that are deadlocked at the exit fail the program" {
     both_find unjoined_deadlock 'deadlock: 2 threads were deadlocked at the exit'
 }

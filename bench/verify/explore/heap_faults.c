@@ -23,7 +23,11 @@ static struct heap_user {
     struct block *blocks;
     uint32_t count;
     struct access unset_read; /* Its address is NULL unless a verdict on it is outstanding. */
-    const char *end_of_last_word_read;
+    struct plain_access {
+        const char *address;
+        size_t size;
+        bool writes;
+    } previous, current;
 } users[MAX_TRACKED_THREADS];
 static bool has_blocks;
 
@@ -125,30 +129,44 @@ void heap_check_atomic_read(struct access access, const struct event *source) {
         fail_for_unset(access);
 }
 
-/* A small structure is passed in two registers, which two reads fill. */
 void heap_before_plain_access(struct access access, size_t size) {
     struct heap_user *user = &users[access.thread];
     if (!has_blocks || !execution.subject->is_program) return;
-    bool is_second_half = user->end_of_last_word_read == access.address;
-    bool reads_word = access.kind == OP_READ && size == sizeof(uint64_t);
-    user->end_of_last_word_read = reads_word ? (const char *)access.address + size : NULL;
-    if (access.kind == OP_READ && size > 0 && size <= sizeof(uint64_t) && !is_second_half &&
+    user->previous = user->current;
+    user->current = (struct plain_access){access.address, size, access.kind == OP_WRITE};
+    if (access.kind == OP_READ && size > 0 && size <= sizeof(uint64_t) &&
         is_in_block_of_junk(access.address) && is_junk(access.address, size) &&
         !shadow_is_written(access.address, size, true))
         user->unset_read = access;
 }
 
-/* The read is excused by a write of the same junk elsewhere, by any write to the same place, or by
- * the read of a second half. */
+/* A small structure is passed in two registers, which two reads fill. */
+static bool are_halves(struct plain_access first, struct plain_access second) {
+    return !first.writes && !second.writes && first.size == sizeof(uint64_t) &&
+           first.address + first.size == second.address;
+}
+
+static bool has_copied_junk(struct plain_access write, size_t size) {
+    return write.writes && write.size == size && is_junk(write.address, size);
+}
+
+/* A read is excused as a half of a structure, as part of a copy, or by a write to the same place.
+ * A compiler may announce the write of a copy before or after its read. */
 void heap_after_plain_access(struct access access, size_t size) {
     struct heap_user *user = &users[access.thread];
     struct access read = user->unset_read;
     if (!read.address) return;
     const struct operation *next = execution.threads[access.thread].operation;
-    if (access.kind == OP_READ && next->kind == OP_WRITE && next->size == size) return;
+    bool is_excused = false;
+    if (access.kind == OP_WRITE) {
+        is_excused = access.address == read.address || has_copied_junk(user->current, size);
+    } else {
+        is_excused = has_copied_junk(user->previous, size) ||
+                     are_halves(user->previous, user->current) ||
+                     (next->kind == OP_READ &&
+                      are_halves(user->current, (struct plain_access){next->address}));
+        if (!is_excused && next->kind == OP_WRITE && next->size == size) return;
+    }
     user->unset_read.address = NULL;
-    bool is_excused = access.kind == OP_READ
-                          ? next->kind == OP_READ && next->address == user->end_of_last_word_read
-                          : access.address == read.address || is_junk(access.address, size);
     if (!is_excused) fail_for_unset(read);
 }
