@@ -10,6 +10,9 @@ typedef __uint128_t memory_value;
 
 static const uint64_t NEVER = UINT64_MAX;
 
+/* For a search, so much of a new block is filled with this byte. As a pointer it leads nowhere. */
+enum { JUNK = 0xa5, MOST_JUNK_BYTES = 1 << 20 };
+
 enum operation_kind {
     /* These touch `size` bytes at `address`. A plain access may have any size, the others up to 16.
      */
@@ -34,7 +37,7 @@ enum operation_kind {
     OP_WAKE,
 
     /* The thread has got a block of `size` bytes at `address`, and has not yet touched it. Unless
-     * the block `is_zeroed`, the driver may fill it with anything. */
+     * the block `is_zeroed`, it may hold junk. */
     OP_ALLOCATE,
     OP_FREE, /* The thread frees `size` bytes at `address`. */
 
@@ -92,6 +95,7 @@ struct operation {
     bool is_weak; /* This OP_SWAP may fail for no reason. The driver asks for that with `fails`. */
     bool fails;
     bool retries;   /* After this OP_SWAP has failed, the thread does nothing but try it again. */
+    bool is_copy;   /* This OP_READ takes a part of a structure, which may well be unset. */
     bool is_zeroed; /* Of OP_ALLOCATE. */
     bool is_shared; /* This OP_WAIT or OP_WAKE lacks FUTEX_PRIVATE_FLAG. */
     /* A signal may end this OP_WAIT or OP_SLEEP, with WAIT_INTERRUPTED. Its caller would see EINTR.

@@ -9,8 +9,8 @@
 #include "system/text.h"
 #include "verify/explore/names.h"
 
-/* No other block lies within the margin. As a pointer, the junk leads nowhere. */
-enum { MARGIN_BYTES = 16, JUNK = 0xa5, MOST_JUNK_BYTES = 1 << 20, MOST_BLOCKS = 1 << 22 };
+/* No other block lies within the margin. */
+enum { MARGIN_BYTES = 16, MOST_BLOCKS = 1 << 22 };
 
 struct block {
     const char *start;
@@ -134,6 +134,7 @@ void heap_before_plain_access(struct access access, size_t size) {
     if (!has_blocks || !execution.subject->is_program) return;
     user->previous = user->current;
     user->current = (struct plain_access){access.address, size, access.kind == OP_WRITE};
+    if (execution.threads[access.thread].operation->is_copy) return;
     if (access.kind == OP_READ && size > 0 && size <= sizeof(uint64_t) &&
         is_in_block_of_junk(access.address) && is_junk(access.address, size) &&
         !shadow_is_written(access.address, size, true))
