@@ -48,7 +48,9 @@ __attribute__((used)) void assembly_serve(void *address, struct saved *saved) {
     case ASSEMBLY_ATOMIC_UPDATE: access_memory(OP_UPDATE, address, size); break;
     case ASSEMBLY_UNLOCKED_UPDATE: update_in_two_steps(address, size); break;
     case ASSEMBLY_PLAIN_READ:
-        if (!fiber_stack_holds(running->number, address)) plain_read(address, size);
+        if (!fiber_stack_holds(running->number, address))
+            PERFORM(.kind = OP_READ, .origin = ORIGIN_PLAIN, .address = address, .size = size,
+                    .is_copy = true);
         break;
     case ASSEMBLY_PLAIN_WRITE:
         if (!fiber_stack_holds(running->number, address)) plain_write(address, size);
