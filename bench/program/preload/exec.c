@@ -38,8 +38,16 @@ void exec_find_functions(void) {
 static enum obstacle obstacle_for(const char *file, char *const *environment) {
     if (!value_in(environment, AREA_VARIABLE)) return OBSTACLE_ENVIRONMENT_CLEARED;
     if (!this_library_in(value_in(environment, "LD_PRELOAD"))) return OBSTACLE_PRELOAD_REPLACED;
+    if (process_is_sandboxed) return OBSTACLE_NONE;
     if (!lockbench_is_in_reach()) return OBSTACLE_OUT_OF_REACH;
     return file ? obstacle_in_file(file) : OBSTACLE_NONE;
+}
+
+/* Looking at files takes system calls, so only the environment is judged. */
+static bool is_followed_from_sandbox(const char *name, char *const *environment) {
+    enum obstacle obstacle = obstacle_for(NULL, environment);
+    note_unseen(run_state, obstacle, name ? name : "a program");
+    return obstacle == OBSTACLE_NONE;
 }
 
 /* A static program cannot load the library, but may start one that does. A shell may try a name in
@@ -47,7 +55,7 @@ static enum obstacle obstacle_for(const char *file, char *const *environment) {
 static bool is_followed(const char *name, bool searches_path, char *const *environment) {
     ensure_started();
     if (!run_state || run_state->has_ended) return false;
-    if (process_is_sandboxed) return true;
+    if (process_is_sandboxed) return is_followed_from_sandbox(name, environment);
     int saved_errno = errno;
     const char *file = name && searches_path ? file_on_path(name, alloca(PATH_MAX)) : name;
     bool is_there = file && is_executable_file(file);
