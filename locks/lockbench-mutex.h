@@ -310,7 +310,7 @@ static inline void lb_mutex_sleep_long_(struct lb_mutex *mutex, bool busy, uint6
     for (uint64_t now_ns = lb_mutex_now_ns(); now_ns < end_ns; now_ns = lb_mutex_now_ns()) {
         bool is_far = end_ns - now_ns > LB_MUTEX_RECHECK_NS_;
         if (watches && !is_far) lb_mutex_clear_(mutex, LB_MUTEX_WATCHED_);
-        uint32_t flags = (is_far ? LB_MUTEX_WATCHED_ : 0U) | (busy ? 0U : LB_MUTEX_WAKE_);
+        uint32_t flags = (is_far ? LB_MUTEX_WATCHED_ : 0) | (busy ? 0 : LB_MUTEX_WAKE_);
         uint32_t waiters = lb_mutex_set_(mutex, flags);
         watches = is_far && (watches || !(waiters & LB_MUTEX_WATCHED_));
         if (!busy && !(waiters & LB_MUTEX_RESERVED_) && !LB_MUTEX_READ_(mutex->held)) break;
