@@ -26,8 +26,9 @@ static const char KEPT_AS_CALLS[] =
     "strcpy strncpy stpcpy strcat strncat strchr strrchr strstr strdup sprintf snprintf printf "
     "fprintf malloc calloc realloc aligned_alloc free";
 
-/* The C library marks functions such as strlen as pure, which lets an unused call be dropped. */
-static const char FOR_PROGRAMS[] = "-UNDEBUG -D__pure__=__unused__";
+/* An unused call of a pure function such as strlen would be dropped, so that attribute is renamed.
+ */
+static const char FOR_PROGRAMS[] = "-UNDEBUG -Dpure=pure_renamed -D__pure__=pure_renamed";
 
 static const char FOR_GCC[] =
     "-fsanitize=thread --param=tsan-distinguish-volatile=1 "

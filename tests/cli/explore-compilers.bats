@@ -52,11 +52,16 @@ only_weak_swaps_fail() {
 @test "with clang a weak compare-and-swap can fail for no reason, and a strong one cannot" {
     with_clang
     cp "$FIXTURES/weak-swap.c" .
-    only_weak_swaps_fail ./weak-swap.c standard ${CI:+builtin generic_builtin}
+    only_weak_swaps_fail ./weak-swap.c standard ${CI:+builtin generic_builtin chosen_at_run_time}
     [[ -n ${CI:-} ]] || return 0
     cp weak-swap.c weak-swap.cpp
     unset CC
     only_weak_swaps_fail ./weak-swap.cpp standard
+}
+
+@test "a compare-and-swap is weak even if that is only known at run time" {
+    only_unsanitized
+    only_weak_swaps_fail "$FIXTURES/weak-swap.c" chosen_at_run_time
 }
 
 @test "a destructor races with a virtual call only once it changes the object's class" {
@@ -72,6 +77,8 @@ only_weak_swaps_fail() {
     program 0 limits.c -DUSED=7000
     program 3 limits.c -DUSED=9000
     says 'not explorable: thread 1 overflows its stack of 8192 KiB'
+    program 0 limits.c '-DUSED=20000 -DASKED=21000'
+    program 3 limits.c '-DUSED=1000 -DASKED=64'
 }
 
 @test "the user's model of thread-local variables makes no difference" {

@@ -13,6 +13,19 @@
 #define __no_sanitize_thread__ __unused__
 #define thread_sanitizer lockbench_has_no_such_feature
 
+/* gcc takes a compare-and-swap for strong unless it has seen that `weak` is a constant. More than
+ * six arguments mean that one has a comma inside, so they cannot be told apart. */
+#define LOCKBENCH_SWAP_OF_6(swap, at, from, to, weak, ...)                                         \
+    ((weak) ? swap(at, from, to, 1, __VA_ARGS__) : swap(at, from, to, 0, __VA_ARGS__))
+#define LOCKBENCH_AS_IS(swap, ...) swap(__VA_ARGS__)
+#define LOCKBENCH_ELEVENTH(a, b, c, d, e, f, g, h, i, j, eleventh, ...) eleventh
+#define LOCKBENCH_SWAP(swap, ...)                                                                  \
+    LOCKBENCH_ELEVENTH(__VA_ARGS__, LOCKBENCH_AS_IS, LOCKBENCH_AS_IS, LOCKBENCH_AS_IS,             \
+                       LOCKBENCH_AS_IS, LOCKBENCH_SWAP_OF_6, )                                     \
+    (swap, __VA_ARGS__)
+#define __atomic_compare_exchange_n(...) LOCKBENCH_SWAP(__atomic_compare_exchange_n, __VA_ARGS__)
+#define __atomic_compare_exchange(...) LOCKBENCH_SWAP(__atomic_compare_exchange, __VA_ARGS__)
+
 /* gcc expands these builtins after it has instrumented the code. */
 void *lockbench_memcpy(void *, const void *, __SIZE_TYPE__) __asm__("memcpy")
     __attribute__((__nothrow__));
