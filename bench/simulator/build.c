@@ -36,7 +36,7 @@ static void sort_flags(struct build *build, struct words flags) {
 static const char *first_complaint(const char *messages) {
     struct words lines = words_split(messages, '\n');
     for (size_t i = 0; i < lines.count; i++)
-        if (strcasestr(lines.at[i], "error") || strstr(lines.at[i], "undefined"))
+        if (strcasestr(lines.at[i], "error:") || strstr(lines.at[i], "undefined"))
             return lines.at[i];
     return lines.at[0];
 }

@@ -24,8 +24,7 @@ struct thread_data {
     void *argument, *returned;
     enum { THREAD_JOINABLE, THREAD_DETACHED, THREAD_JOINED } fate;
     int cancel_state;
-    bool has_affinity;
-    cpu_set_t affinity;
+    cpu_set_t affinity; /* While it is empty, the thread has this process's. */
 
     void *key_values[MAX_KEYS];
     struct exit_call *exit_calls;

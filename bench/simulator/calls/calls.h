@@ -53,6 +53,9 @@ int fail_with_errno(int number);
 /* Turns zero or an error's number into what the function of <threads.h> returns. */
 int c11_result(int problem);
 
+/* Draws from the schedule's own random numbers, which keeps a search from being complete. */
+uint64_t any_bits(void);
+
 void spin_hint(void);
 /* Returns the monotonic time. Every deadline of an operation is such a time. */
 uint64_t read_clock(void);
@@ -70,6 +73,8 @@ long system_call(long number, const long *arguments);
 
 /* The data of the thread with this handle. A handle that no thread has is a failure. */
 struct thread_data *thread_with_handle(unsigned long handle);
+/* A new thread's affinity is that of its attributes, or else the caller's. Returns zero or EINVAL. */
+int choose_affinity(cpu_set_t *affinity, const pthread_attr_t *attributes);
 void run_key_destructors(void);
 void run_thread_local_destructors(void);
 

@@ -11,15 +11,15 @@ static const cpu_set_t *host_cpus(void) {
 }
 
 static const cpu_set_t *affinity_of(const struct thread_data *data) {
-    return data->has_affinity ? &data->affinity : host_cpus();
+    return CPU_COUNT(&data->affinity) > 0 ? &data->affinity : host_cpus();
 }
 
-/* Threads are dealt out in turn to the CPUs that they may be on. */
+/* A thread may have moved to another of its CPUs since it last asked. */
 int model_sched_getcpu(void) {
     bool is_outside = running->number == MAX_FIBERS;
     if (fiber_world.cpus) return is_outside ? 0 : (int)fiber_world.cpus[running->number];
     const cpu_set_t *allowed = affinity_of(running->data);
-    unsigned to_skip = running->number % (unsigned)CPU_COUNT(allowed);
+    uint64_t count = (uint64_t)CPU_COUNT(allowed), to_skip = count > 1 ? any_bits() % count : 0;
     for (size_t cpu = 0;; cpu++)
         if (CPU_ISSET(cpu, allowed) && to_skip-- == 0) return (int)cpu;
 }
@@ -37,17 +37,29 @@ long kernel_getcpu(const long *arguments) {
 }
 
 /* A thread may widen its affinity to any CPU that the host has. */
-int model_pthread_setaffinity_np(pthread_t handle, size_t size, const cpu_set_t *wanted) {
-    struct thread_data *data = thread_with_handle(handle);
+static int set_affinity(cpu_set_t *affinity, size_t size, const cpu_set_t *wanted) {
     size_t cpu_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
     cpu_set_t granted = {0};
-    library_reads(wanted, size);
     for (size_t cpu = 0; cpu < cpu_count; cpu++)
         if (CPU_ISSET_S(cpu, size, wanted)) CPU_SET(cpu, &granted);
     if (CPU_COUNT(&granted) == 0) return EINVAL;
-    data->has_affinity = true;
-    data->affinity = granted;
+    *affinity = granted;
     return 0;
+}
+
+int model_pthread_setaffinity_np(pthread_t handle, size_t size, const cpu_set_t *wanted) {
+    library_reads(wanted, size);
+    return set_affinity(&thread_with_handle(handle)->affinity, size, wanted);
+}
+
+/* Attributes without an affinity give every bit as set. */
+int choose_affinity(cpu_set_t *affinity, const pthread_attr_t *attributes) {
+    cpu_set_t wanted;
+    *affinity = running->data->affinity;
+    if (!attributes || pthread_attr_getaffinity_np(attributes, sizeof wanted, &wanted) != 0 ||
+        CPU_COUNT(&wanted) == CPU_SETSIZE)
+        return 0;
+    return set_affinity(affinity, sizeof wanted, &wanted);
 }
 
 int model_pthread_getaffinity_np(pthread_t handle, size_t size, cpu_set_t *cpus) {

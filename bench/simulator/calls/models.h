@@ -23,6 +23,7 @@
 #define THROWS(...)
 #define REAL(...)
 #define REAL_FLOAT(...)
+#define CONSTRUCTS(...)
 #define FORWARD(...)
 #define LINKED(...)
 #define SYSTEM_CALL(name) long kernel_##name(const long *arguments);
@@ -33,6 +34,7 @@
 #undef THROWS
 #undef REAL
 #undef REAL_FLOAT
+#undef CONSTRUCTS
 #undef FORWARD
 #undef LINKED
 #undef SYSTEM_CALL
@@ -111,6 +113,8 @@ void cpp_init_exception_holder(void **holder);
 void cpp_destroy_exception_holder(void **holder);
 
 /* standard_errors.c */
+struct standard_error;
+struct standard_error *cpp_construct_error(struct standard_error *error, char *source);
 _Noreturn void cpp_throw_plain(void);
 _Noreturn void cpp_throw_message(const char *message);
 _Noreturn void cpp_throw_formatted(const char *format, ...);

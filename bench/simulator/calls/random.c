@@ -19,13 +19,13 @@ static struct generators *generators(void) {
     return made;
 }
 
-/* A search does not try the other orders in which threads could draw from one sequence either. */
-static uint64_t any_bits(void) {
+uint64_t any_bits(void) {
     fiber_world.drew_random_number = true;
     running->hidden_changes++;
     return random_next(&running->data->random);
 }
 
+/* A search does not try the orders in which threads could draw from one sequence either. */
 long model_random(void) {
     int32_t number = (int32_t)(any_bits() >> 33);
     if (process->is_program) random_r(&generators()->rand, &number);

@@ -11,7 +11,7 @@ enum { LONGEST_MESSAGE = 1024 };
 struct virtual_table {
     ptrdiff_t offset_to_top;
     const void *type;
-    void (*destroy)(void *);
+    void (*destroy)(void *), (*destroy_and_free)(void *), (*what)(void);
 };
 
 /* The simplest classes have only the first member, and most have only two. */
@@ -23,14 +23,36 @@ struct standard_error {
 };
 
 /* std::logic_error and std::runtime_error keep their messages alike. */
-void cpp_construct_error(void *error, const char *message) __asm__("_ZNSt13runtime_errorC2EPKc");
+void real_construct_error(void *error, const char *message) __asm__("_ZNSt13runtime_errorC2EPKc");
 const void *cpp_generic_category(void) __asm__("_ZNSt3_V216generic_categoryEv");
 const void *cpp_future_category(void) __asm__("_ZSt15future_categoryv");
+
+static const struct virtual_table *table_of(const struct standard_error *error) {
+    return (const void *)((const char *)error->functions - offsetof(struct virtual_table, destroy));
+}
+
+static void destroy_and_free(void *error) {
+    table_of(error)->destroy(error);
+    cpp_delete(error);
+}
+
+/* The real class would hand the object to the real heap when it is deleted. */
+struct standard_error *cpp_construct_error(struct standard_error *error, char *source) {
+    call_real((char *)error, source, NULL, NULL, NULL, NULL);
+    unsigned thread = 0;
+    size_t offset = 0;
+    if (!heap_owning(error, &thread, &offset)) return error;
+    struct virtual_table *copy = heap_take(sizeof *copy);
+    *copy = *table_of(error);
+    copy->destroy_and_free = destroy_and_free;
+    error->functions = &copy->destroy;
+    return error;
+}
 
 _Noreturn static void throw_error(const struct virtual_table *table, struct standard_error parts) {
     struct standard_error *error = cpp_allocate_exception(sizeof *error);
     *error = parts;
-    if (parts.message) cpp_construct_error(error, parts.message);
+    if (parts.message) real_construct_error(error, parts.message);
     error->functions = &table->destroy;
     cpp_throw(error, table->type, table->destroy);
 }

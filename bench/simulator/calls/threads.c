@@ -77,7 +77,7 @@ _Noreturn static void end_thread(void) {
 struct launch {
     void *argument;
     bool is_detached;
-    const struct thread_data *parent;
+    cpu_set_t affinity;
 };
 
 static void run_spawned(unsigned thread) {
@@ -85,8 +85,7 @@ static void run_spawned(unsigned thread) {
     const struct launch *launch = data->argument;
     process->started_threads++;
     data->fate = launch->is_detached ? THREAD_DETACHED : THREAD_JOINABLE;
-    data->has_affinity = launch->parent->has_affinity;
-    data->affinity = launch->parent->affinity;
+    data->affinity = launch->affinity;
     data->returned = data->start(launch->argument);
     end_thread();
 }
@@ -101,7 +100,9 @@ int model_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
         pthread_attr_getdetachstate(attributes, &detach_state);
         pthread_attr_getstacksize(attributes, &stack_bytes);
     }
-    struct launch launch = {argument, detach_state == PTHREAD_CREATE_DETACHED, running->data};
+    struct launch launch = {argument, detach_state == PTHREAD_CREATE_DETACHED};
+    int problem = choose_affinity(&launch.affinity, attributes);
+    if (problem) return problem;
     struct spawn spawn = {run_spawned, start, &launch, .stack_bytes = stack_bytes};
     plain_write(handle, sizeof *handle);
     *handle = handle_of(PERFORM(.kind = OP_SPAWN, .address = &spawn));
