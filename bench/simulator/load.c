@@ -3,6 +3,7 @@
 
 #include "contenders/descriptor.h"
 #include "simulator/calls/models.h"
+#include "simulator/lasting_state.h"
 #include "system/memory.h"
 
 #include <dlfcn.h>
@@ -161,6 +162,12 @@ void library_reset(void) {
     heap_reset();
     streams_reset();
     fibers_reset_outside();
+}
+
+void *library_variables(size_t *bytes) {
+    const struct segment *last = &loaded.writable[loaded.writable_count - 1];
+    *bytes = last->size;
+    return last->address;
 }
 
 bool library_file_address(uintptr_t address, uint64_t *in_file) {

@@ -11,8 +11,9 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
+/* C++ would take a pointer to a member function at an odd address for a virtual one. */
 static void write_label(FILE *out, const char *name) {
-    fprintf(out, ".weak %s\n.hidden %s\n%s:\n", name, name, name);
+    fprintf(out, ".p2align 3\n.weak %s\n.hidden %s\n%s:\n", name, name, name);
 }
 
 /* A stub works in registers that no call preserves or passes arguments in. */
@@ -29,7 +30,7 @@ static void write_label(FILE *out, const char *name) {
 #define NOTE_CALLER_AND_JUMP                                                                       \
     "ldr x16, 1f; str x30, [x16]; ldr x16, 2f; br x16\n"                                           \
     "1: .quad %" PRIuPTR "\n2: .quad %" PRIuPTR "\n"
-#define JUMP "b %s; nop\n"
+#define JUMP "b %s\n"
 #endif
 
 static void write_stub(FILE *out, const char *name, void (*function)(void),
@@ -55,7 +56,7 @@ static void write_symbol(FILE *out, const struct library_row *row, const char *n
 const char *stubs_assembly(bool for_program) {
     struct text_buffer buffer;
     text_buffer_open(&buffer);
-    fputs(".text\n.p2align 3\n", buffer.out);
+    fputs(".text\n", buffer.out);
     for (const struct call *call = access_calls; call->name; call++)
         write_stub(buffer.out, call->name, call->function, NULL);
     for (const struct library_row *row = library_table, *section = row; row->kind != ROW_END;

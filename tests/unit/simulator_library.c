@@ -60,7 +60,8 @@ static unsigned check_probes(struct program *program, const char *name, const ch
     assert_true(count > 0);
     for (int probe = 1; probe <= count; probe += getenv("CI") ? 1 : PROBE_STRIDE) {
         setenv("PROBE", text("%d", probe), true);
-        mismatches += count_mismatch(text("%s, probe %d", name, probe), simulate(program, 1), "race");
+        mismatches +=
+            count_mismatch(text("%s, probe %d", name, probe), simulate(program, 1), "race");
     }
     unsetenv("PROBE");
     return mismatches;
@@ -75,7 +76,9 @@ static unsigned check_case(struct program *program, const char *name, const char
     if (hangs || strcmp(outcome, "passes") == 0) {
         struct command real =
             run_natively((const char *[]){program->native, NULL}, hangs ? 100 * MS : 60 * SECOND);
-        const char *found = real.end.timed_out ? "hangs" : real.succeeded ? "passes" : real.messages;
+        const char *found = real.end.timed_out ? "hangs"
+                            : real.succeeded   ? "passes"
+                                               : real.messages;
         mismatches += count_mismatch(text("%s, natively", name), found, outcome);
         if (has_probes && !mismatches) mismatches = check_probes(program, name, real.output);
     }
@@ -88,7 +91,8 @@ static void build_natively(struct program *program, const char *source) {
     const char *messages = "", *waiting = is_cpp_path(source) ? NULL : "bench/system/wait.c";
     struct error error;
     program->native = build_dir_path(build_dir, "native");
-    const char *arguments[] = {"-O0", "-g0", "-Ibench", "-pthread", "-lm", "-o", program->native, waiting, NULL};
+    const char *arguments[] = {"-O0", "-g0",           "-Ibench", "-pthread", "-lm",
+                               "-o",  program->native, waiting,   NULL};
     bool is_built = build_dir_compile(build_dir, source, arguments, &messages, &error);
     require(is_built, &error, messages);
 }

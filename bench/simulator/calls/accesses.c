@@ -107,6 +107,12 @@ NOT_ATOMIC(1) NOT_ATOMIC(2) NOT_ATOMIC(4) NOT_ATOMIC(8) NOT_ATOMIC(16)
             .size = (uint32_t)size);
 }
 
+/* gcc reads a range to copy a structure, some of whose bytes may never have been set. */
+static void read_for_copy(const void *address, size_t size) {
+    PERFORM(.kind = OP_READ, .origin = ORIGIN_PLAIN, .address = (void *)address,
+            .size = (uint32_t)size, .is_copy = true);
+}
+
 void plain_write(void *address, size_t size) {
     PERFORM(.kind = OP_WRITE, .origin = ORIGIN_PLAIN, .address = address, .size = (uint32_t)size);
 }
@@ -141,7 +147,7 @@ const struct call access_calls[] = {
     ATOMIC_CALLS(8), ATOMIC_CALLS(16), ATOMIC_CALLS(32), ATOMIC_CALLS(64), ATOMIC_CALLS(128),
     NOT_ATOMIC_CALLS(1), NOT_ATOMIC_CALLS(2), NOT_ATOMIC_CALLS(4), NOT_ATOMIC_CALLS(8),
     NOT_ATOMIC_CALLS(16),
-    CALL("__tsan_read_range", plain_read), CALL("__tsan_write_range", plain_write),
+    CALL("__tsan_read_range", read_for_copy), CALL("__tsan_write_range", plain_write),
     CALL("__tsan_vptr_read", read8), CALL("__tsan_vptr_update", update_virtual_table),
     CALL("lockbench_read", plain_read), CALL("lockbench_write", plain_write),
     CALL("lockbench_weak_swap", mark_weak_swap), CALL("lockbench_swapped", has_swapped),

@@ -73,7 +73,8 @@ long system_call(long number, const long *arguments);
 
 /* The data of the thread with this handle. A handle that no thread has is a failure. */
 struct thread_data *thread_with_handle(unsigned long handle);
-/* A new thread's affinity is that of its attributes, or else the caller's. Returns zero or EINVAL. */
+/* A new thread's affinity is that of its attributes, or else the caller's. Returns zero or EINVAL.
+ */
 int choose_affinity(cpu_set_t *affinity, const pthread_attr_t *attributes);
 void run_key_destructors(void);
 void run_thread_local_destructors(void);

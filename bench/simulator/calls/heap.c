@@ -1,6 +1,7 @@
 /* malloc and its relatives. Each thread allocates from an arena of its own, so an address does not
  * depend on how the threads were interleaved. */
 #include "simulator/calls/models.h"
+#include "simulator/lasting_state.h"
 #include "simulator/library.h"
 #include "system/memory.h"
 
@@ -69,6 +70,8 @@ static void *allocate(size_t alignment, size_t size, bool is_zeroed) {
         return NULL;
     }
     void *block = take_aligned(alignment, size);
+    if (!is_zeroed && !fiber_world.reuses_memory)
+        memset(block, JUNK, size < MOST_JUNK_BYTES ? size : MOST_JUNK_BYTES);
     PERFORM(.kind = OP_ALLOCATE, .origin = ORIGIN_PLAIN, .address = block, .size = (uint32_t)size,
             .is_zeroed = is_zeroed);
     return block;
@@ -169,6 +172,14 @@ void *model_realloc(void *old, size_t size) {
     if (block) model_memmove(block, old, old_size < size ? old_size : size);
     if (block || size == 0) model_free(old);
     return block;
+}
+
+/* The arena begins with the libraries' own data. */
+void *heap_outside_arena(size_t *bytes) {
+    const struct arena *arena = &arenas[MAX_FIBERS];
+    char *start = (char *)(process + 1);
+    *bytes = (size_t)(arena->start + arena->used - start);
+    return start;
 }
 
 void heap_remember(void) {

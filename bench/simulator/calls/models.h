@@ -139,6 +139,7 @@ void *cpp_print_string(void *stream, const char *string);
 void *cpp_print_cpp_string(void *stream, const void *string);
 void *cpp_print_bytes(void *stream, const char *bytes, long count);
 void *cpp_write_bytes(void *stream, const char *bytes, long count);
+char cpp_widen(const void *format, char character);
 void *cpp_leave_stream(void *stream);
 void *cpp_manipulate_stream(void *stream, void *(*manipulator)(void *));
 void *cpp_manipulate_format(void *stream, void *(*manipulator)(void *));

@@ -200,6 +200,10 @@ void streams_reset(void) {
     for (size_t i = 0; i < CPP_STREAMS; i++) *cpp_streams[i] = remembered_streams[i];
 }
 
+char cpp_widen(const void *format, char character) {
+    return character;
+}
+
 void *cpp_leave_stream(void *stream) {
     return stream;
 }

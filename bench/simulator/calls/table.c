@@ -35,7 +35,8 @@
 #define THROWS(symbols, function, table) {ROW_REAL, symbols, ANY(function), table},
 #define REAL(symbols, ...) {ROW_REAL, symbols, ANY(call_real), .uses = {__VA_ARGS__}},
 #define REAL_FLOAT(symbols, ...) {ROW_REAL, symbols, ANY(call_real_float), .uses = {__VA_ARGS__}},
-#define CONSTRUCTS(symbols, ...) {ROW_REAL, symbols, ANY(cpp_construct_error), .uses = {__VA_ARGS__}},
+#define CONSTRUCTS(symbols, ...)                                                                   \
+    {ROW_REAL, symbols, ANY(cpp_construct_error), .uses = {__VA_ARGS__}},
 #define FORWARD(symbols, to) {ROW_FORWARD, symbols, .target = (to)},
 #define LINKED(symbols) {ROW_LINKED, symbols},
 #define SYSTEM_CALL(name) {ROW_SYSTEM_CALL, #name, ANY(kernel_##name), .number = SYS_##name},
