@@ -183,8 +183,8 @@ int instance_acquire(unsigned number, struct swap_thread *me, const struct wait_
     int saved_errno = *me->errno_address;
     if (me->inside++) area->reentered = true;
     if (doors) contender_admit(me);
-    int result = me->is_guest ? acquire_as_guest(number, me, *limit)
-                              : acquire_contender(number, self_for(me, number), limit);
+    int result = doors && me->is_guest ? acquire_as_guest(number, me, *limit)
+                                       : acquire_contender(number, self_for(me, number), limit);
     if (result == 0) {
         if (instance_is_held(number)) stop_program(PROBLEM_TWO_HOLDERS);
         atomic_store_explicit(&ownership_of(number)->holder, me->serial, memory_order_relaxed);
