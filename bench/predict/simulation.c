@@ -111,7 +111,6 @@ static bool start(struct simulated_trial *shared, struct trial_process *process)
 static uint64_t fairness_steps(const struct simulated_trial *shared) {
     const union value *at = shared->row.at;
     enum column metric = shared->simulation->gate_metric;
-    if (shared->records_traffic) return 0;
     if (metric != NO_COLUMN)
         return metric == C_JAIN || column_is_wait(metric) ? (uint64_t)FAIRNESS_STEPS_PER_TRIAL : 0;
     double trials = at[C_PLAN_CELLS].number * at[C_PLAN_PASSES].number;
@@ -130,6 +129,8 @@ static void simulate_in_child(void *argument) {
     workload.checks_exclusion &= !lock_entry_is_floor(shared->cell->contender->entry);
     struct window_rule rule = {at[C_WINDOW].number, shared->simulation->has_exact_window,
                                fairness_steps(shared)};
+    /* Traffic shows in a short window, however long the trials were. */
+    if (shared->records_traffic) rule = (struct window_rule){simulated_window_ns(shared->cell)};
     struct simulated_outcome outcome = run_windows(
         &process, rule, shared->records_traffic ? &shared->traffic : NULL, &shared->why);
     shared->status = outcome.status;
