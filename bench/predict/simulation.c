@@ -17,8 +17,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* To settle fairness, a trial may take a few seconds of the host's, and a sweep ten times that. */
-static const double FAIRNESS_STEPS_PER_TRIAL = 20e6, FAIRNESS_STEPS_PER_SWEEP = 200e6;
+/* To settle fairness, a trial may take a few seconds of the host's, and a sweep five times that. */
+static const double FAIRNESS_STEPS_PER_TRIAL = 40e6, FAIRNESS_STEPS_PER_SWEEP = 200e6;
 
 /* The driver and the trial's process share this. */
 struct simulated_trial {
