@@ -56,6 +56,7 @@ static void advise_on(const struct view *view, struct advice advice, struct advi
     if (!advice.choice.repeated) advices->has_single_pass = true;
     if (!advice.choice.made || !advice.choice.repeated) return;
     advice.choice.doubts = doubts_that_matter(view, advice.rows, &advice.choice);
+    advice.beats_ideal = advice.choice.best.ideal_share > 1 + LEAST_DIFFERENCE;
     ARRAY_ADD(advices, advice);
 }
 
@@ -147,7 +148,7 @@ static const char *collapses_in_words(const struct view *view, struct group lock
 }
 
 /* Locks that collapse alike are named together. */
-struct words collapses_in_run(const struct view *view, struct group run) {
+static struct words collapses_in_run(const struct view *view, struct group run) {
     struct groups locks = group_by(run, keys_just(C_LOCK));
     struct words of_lock = {0}, distinct = {0};
     for (size_t i = 0; i < locks.count; i++) {
@@ -164,4 +165,22 @@ struct words collapses_in_run(const struct view *view, struct group run) {
         distinct.at[kind] = text("%s %s", words_in_prose(names, names.count), distinct.at[kind]);
     }
     return distinct;
+}
+
+struct answer answer_of(const struct view *view, size_t most_panels) {
+    struct groups runs = group_by(view->all, keys_just(C_RUN));
+    struct answer answer = {advise(view, most_panels), .runs = runs.count};
+    for (size_t i = 0; i < answer.advices.count; i++) {
+        const struct choice *choice = &answer.advices.at[i].choice;
+        answer.goals_differ |= choice->goal != answer.advices.at[0].choice.goal;
+        answer.is_unjudged |= choice->best.unjudged_at.count > 0;
+        if (row_says(choice->best.row, C_SLEEPS, "no"))
+            words_add_once(&answer.spinners, choice->best.row->at[C_LOCK].text);
+    }
+    answer.not_tried = conditions_not_tried(view->all);
+    for (const struct group *run = runs.at; run < runs.at + runs.count; run++)
+        if (keys_varying(keys_just(C_THREADS), *run).count)
+            ARRAY_ADD(&answer.collapses,
+                      (struct run_collapses){run->at[0], collapses_in_run(view, *run)});
+    return answer;
 }

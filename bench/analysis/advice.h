@@ -8,6 +8,7 @@ struct advice {
     bool crowded;      /* It is for more threads than CPUs. */
     struct group rows; /* The advice rests on these rows. */
     struct choice choice;
+    bool beats_ideal; /* The work must have run shorter than was asked. */
 };
 
 struct advices {
@@ -15,6 +16,24 @@ struct advices {
     bool has_single_pass; /* Some setting has no advice, because one pass shows no spread. */
 };
 
+struct run_collapses {
+    const struct row *row; /* This is one of the run's. */
+    /* These say where locks fall to under a tenth of their own peak: "ticket from 4 threads". */
+    struct words places;
+};
+
+struct answer {
+    struct advices advices;
+    bool goals_differ, is_unjudged; /* The second says that some advised lock may be unfair. */
+    struct words spinners;          /* These advised locks never sleep. */
+    struct words not_tried;
+    struct {
+        ARRAY_OF(struct run_collapses); /* Each run with several thread counts has one. */
+    } collapses;
+    size_t runs;
+};
+
+struct answer answer_of(const struct view *view, size_t most_panels);
 /* Gives advice for the first `most_panels` panels. */
 struct advices advise(const struct view *view, size_t most_panels);
 /* Takes those disturbances out of the view's doubts that could not change any advice. */
@@ -24,6 +43,3 @@ const char *advice_threads_in_words(const struct advice *advice);
 
 /* Returns the conditions that none of these rows were measured in, each in a few words. */
 struct words conditions_not_tried(struct group rows);
-/* Says where the locks of one run fall to under a tenth of their own peak, as in "ticket from 4
- * threads". */
-struct words collapses_in_run(const struct view *view, struct group run);

@@ -2,8 +2,6 @@
 #include "analysis/comparison.h"
 
 #include "analysis/summary.h"
-#include "analysis/view.h"
-#include "system/memory.h"
 
 #include <math.h>
 
@@ -36,28 +34,6 @@ static void warn_of_differences(struct comparison *comparison, const struct row 
                             row_show(next, C_CONTENDER)));
 }
 
-/* Copies into `neutral` each setting that some row of the run has at its neutral value. */
-static void find_neutral_settings(struct group run, struct row *neutral) {
-    for (size_t i = 0; i < run.count; i++)
-        for (enum column column = 0; column < FILE_COLUMNS; column++)
-            if (row_has(run.at[i], column) && setting_is_neutral(run.at[i], column))
-                neutral->at[column] = run.at[i]->at[column];
-}
-
-/* A run from before a setting existed had that setting's neutral value. Filling it in lets the
- * run's cells match those of a newer one. */
-static struct group with_neutral_settings(struct group run, const struct row *neutral) {
-    struct group filled = {0};
-    for (size_t i = 0; i < run.count; i++) {
-        struct row *row = pool_alloc(1, sizeof *row);
-        *row = *run.at[i];
-        for (enum column column = 0; column < FILE_COLUMNS; column++)
-            if (!row_has(row, column)) row->at[column] = neutral->at[column];
-        group_add(&filled, row);
-    }
-    return filled;
-}
-
 bool comparison_of_runs(struct group base, struct group next, double least_drift,
                         struct comparison *comparison, struct error *error) {
     if (value_compare(C_SIMULATED_MACHINE, base.at[0]->at[C_SIMULATED_MACHINE],
@@ -68,11 +44,7 @@ bool comparison_of_runs(struct group base, struct group next, double least_drift
                     comparison->base_name, comparison->new_name);
     struct keys keys = keys_without(keys_of(OF_SETTING), C_RUN);
     keys.at[keys.count++] = C_LOCK;
-    struct row neutral = row_empty();
-    find_neutral_settings(base, &neutral);
-    find_neutral_settings(next, &neutral);
-    struct groups before = group_by(with_neutral_settings(base, &neutral), keys);
-    struct groups after = group_by(with_neutral_settings(next, &neutral), keys);
+    struct groups before = group_by(base, keys), after = group_by(next, keys);
     comparison->rule = rule_for(comparison->metric, comparison->rule.threshold, before.count);
     size_t common = 0, only_new = 0;
     for (const struct group *cell = before.at; cell < before.at + before.count; cell++) {

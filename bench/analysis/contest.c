@@ -118,6 +118,11 @@ void contest_judge(struct contest *contest) {
     contest_sort(contest);
 }
 
+enum relation tie_or_undecided(double difference, double error) {
+    bool is_tie = fabs(difference) <= log1p(LEAST_DIFFERENCE) && error <= LEAST_DIFFERENCE;
+    return is_tie ? RELATION_TIE : RELATION_UNDECIDED;
+}
+
 /* The worse one is apart when in some term it clearly falls further short than the better one does
  * in its own worst. The rate is divided over the terms and the ordered pairs (Bonferroni). */
 enum relation contest_relation(const struct contest *contest, size_t first, size_t second,
@@ -126,11 +131,12 @@ enum relation contest_relation(const struct contest *contest, size_t first, size
     if (ahead->log_shortfall > behind->log_shortfall)
         return contest_relation(contest, second, first, false_separation_rate);
     const double *usual = contest->usual_variances;
-    if (behind->log_shortfall - ahead->log_shortfall <= log1p(LEAST_DIFFERENCE)) {
+    double lead = behind->log_shortfall - ahead->log_shortfall;
+    if (lead <= log1p(LEAST_DIFFERENCE)) {
         size_t term = behind->worst_term;
         double error = difference_error(behind->terms[term].estimate, ahead->terms[term].estimate,
                                         usual[term]);
-        return error <= LEAST_DIFFERENCE ? RELATION_TIE : RELATION_UNDECIDED;
+        return tie_or_undecided(lead, error);
     }
     double alpha = false_separation_rate /
                    (double)(contest->count * (contest->count - 1) * contest->term_count);

@@ -7,10 +7,6 @@
 #include "record/row.h"
 #include "stats/separation.h"
 
-/* The goals are in the order of goal_names. Each of the first three is also the measure of a
- * term. */
-enum goal { GOAL_THROUGHPUT, GOAL_LATENCY, GOAL_CPU, GOAL_BALANCED };
-
 /* This is the chance that a contest sets any two equal locks apart, however many compete. */
 static const double FALSE_SEPARATION_RATE = 0.05;
 /* A smaller difference than this does not count, even where it is certain. */
@@ -65,6 +61,9 @@ enum relation {
     RELATION_UNDECIDED, /* The run is too short or too noisy to say. */
     RELATION_APART,
 };
+/* Says how two costs stand that are not apart, given the difference of their logarithms and its
+ * standard error. Wherever lockbench says "tie", it is by this rule. */
+enum relation tie_or_undecided(double difference, double error);
 enum relation contest_relation(const struct contest *contest, size_t first, size_t second,
                                double false_separation_rate);
 /* Returns the logarithm of what `better` gains on `worse` in this term, or 0 unless that is over 5%

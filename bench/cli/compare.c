@@ -9,14 +9,13 @@ bool compare_command(struct invocation *invocation, struct error *error) {
                                     .new_name = invocation->operands.at[1]};
     struct results files[2] = {0};
     struct group rows[2];
-    struct text_buffer buffer;
     double drift = 0.03;
     if (!given_rule(invocation, &comparison.metric, &comparison.rule.threshold, error) ||
         !option_number(invocation, O_DRIFT, (struct range){UNIT_SHARE, 0, 1}, &drift, error))
         return false;
     for (size_t side = 0; side < 2; side++) {
-        files[side].keeps_arguments = invocation->given[O_RECORD_COMMAND];
-        if (!read_one_run(invocation->operands.at[side], &files[side], &rows[side], error))
+        if (!read_one_run(invocation, invocation->operands.at[side], &files[side], &rows[side],
+                          error))
             return false;
         for (size_t i = 0; i < files[side].warnings.count; i++)
             words_add(&comparison.warnings,
@@ -27,6 +26,5 @@ bool compare_command(struct invocation *invocation, struct error *error) {
     const struct results no_file = {0};
     struct conclusion conclusion = {CONCLUSION_VERDICT, &no_file, .comparison = comparison};
     invocation->exit_code = exit_code_for(&conclusion);
-    bool whole = present(invocation, &conclusion, report_open(invocation, &buffer), error);
-    return report_close(invocation, &buffer, whole, error);
+    return present(invocation, &conclusion, error);
 }

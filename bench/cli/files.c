@@ -3,8 +3,8 @@
 #include "cli/files.h"
 
 #include "contenders/contender.h"
+#include "contenders/older_files.h"
 #include "contenders/plugin.h"
-#include "program/profile.h"
 #include "system/files.h"
 #include "system/streams.h"
 
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool goes_to_file(const struct invocation *invocation) {
+bool goes_to_file(const struct invocation *invocation) {
     return invocation->given[O_OUTPUT] && strcmp(invocation->given[O_OUTPUT], "-") != 0;
 }
 
@@ -74,35 +74,31 @@ bool output_prepare(struct invocation *invocation, struct error *error) {
     return true;
 }
 
-bool read_files(struct words paths, struct results *results, struct error *error) {
+bool read_files(const struct invocation *invocation, struct words paths, struct results *results,
+                struct error *error) {
     for (size_t i = 0; i < paths.count; i++) {
         size_t before = results->rows.count;
         if (stream_is_regular_file(STDOUT_FILENO) && path_is_stream(paths.at[i], STDOUT_FILENO))
             return fail(error, "%s is both an input and where stdout goes", paths.at[i]);
-        if (is_profile_file(paths.at[i]))
+        bool is_read = results_read(results, paths.at[i], error);
+        if (results->is_profile && invocation->command != REPORT && invocation->command != PLOT)
             return fail(error, "%s is a profile, and holds no trials", paths.at[i]);
-        if (!results_read(results, paths.at[i], error)) return false;
-        if (results->rows.count == before)
+        if (!is_read) return false;
+        if (results->rows.count == before && !results->is_profile)
             return fail(error, "%s holds no %strial", paths.at[i],
                         results->dropped_at ? "whole " : "");
     }
-    return true;
+    return bring_up_to_date(results, invocation->given[O_RECORD_COMMAND], error);
 }
 
-bool read_one_run(const char *path, struct results *results, struct group *rows,
-                  struct error *error) {
-    if (!read_files((struct words){&path, 1}, results, error)) return false;
+bool read_one_run(const struct invocation *invocation, const char *path, struct results *results,
+                  struct group *rows, struct error *error) {
+    if (!read_files(invocation, (struct words){&path, 1}, results, error)) return false;
     *rows = results_group(results);
     if (results->runs != 1)
         return fail(error, "%s holds %zu runs, and this command needs one; split it by run_id",
                     path, results->runs);
     return true;
-}
-
-FILE *report_open(const struct invocation *invocation, struct text_buffer *buffer) {
-    if (!goes_to_file(invocation)) return stdout;
-    text_buffer_open(buffer);
-    return buffer->out;
 }
 
 static bool holds_trials(const char *path) {
@@ -111,15 +107,12 @@ static bool holds_trials(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
     results_read(&results, path, &error);
-    return results.rows.count > 0 || is_profile_file(path);
+    return results.rows.count > 0 || results.is_profile;
 }
 
-bool report_close(const struct invocation *invocation, struct text_buffer *buffer, bool whole,
-                  struct error *error) {
-    if (!goes_to_file(invocation)) return whole;
-    const char *path = invocation->given[O_OUTPUT], *report = text_buffer_close(buffer);
-    if (whole && !invocation->given[O_FORCE] && holds_trials(path))
+bool save_report(const struct invocation *invocation, const char *report, struct error *error) {
+    const char *path = invocation->given[O_OUTPUT];
+    if (!invocation->given[O_FORCE] && holds_trials(path))
         return fail(error, "%s is a result file; --force replaces it with the report", path);
-    if (!whole) return false;
-    return file_write(path, report, buffer->size, error);
+    return file_write(path, report, strlen(report), error);
 }

@@ -7,13 +7,15 @@
  * becomes "-". So does one for stderr, after the two streams have changed places. */
 bool output_prepare(struct invocation *invocation, struct error *error);
 
-/* Fails when one of them holds no trial, or is where stdout goes. */
-bool read_files(struct words paths, struct results *results, struct error *error);
-/* Reads the rows of a file that must hold a single run, into results that are still empty. */
-bool read_one_run(const char *path, struct results *results, struct group *rows,
-                  struct error *error);
+/* Says whether --output names a file, and not stdout. */
+bool goes_to_file(const struct invocation *invocation);
 
-/* A report goes to --output only once it is whole, and never over a result file unasked. */
-FILE *report_open(const struct invocation *invocation, struct text_buffer *buffer);
-bool report_close(const struct invocation *invocation, struct text_buffer *buffer, bool whole,
-                  struct error *error);
+/* Reads the files and brings them up to date. It fails when one of them holds no trial, or is where
+ * stdout goes. Only `report` and `plot` may be given a profile. */
+bool read_files(const struct invocation *invocation, struct words paths, struct results *results,
+                struct error *error);
+/* Reads the rows of a file that must hold a single run, into results that are still empty. */
+bool read_one_run(const struct invocation *invocation, const char *path, struct results *results,
+                  struct group *rows, struct error *error);
+/* Writes a report to --output, and never over a result file unasked. */
+bool save_report(const struct invocation *invocation, const char *report, struct error *error);

@@ -1,11 +1,11 @@
 /* `lockbench gate` makes a plan from its options, has it sampled, and gives the verdict. */
-#include "cli/files.h"
 #include "cli/present.h"
 #include "cli/print_plan.h"
 #include "cli/request.h"
-#include "cli/simulate.h"
+#include "cli/session.h"
 #include "contenders/compiler.h"
 #include "predict/moving_lines.h"
+#include "predict/simulated_plan.h"
 #include "record/roles.h"
 #include "sampling/gate_pairs.h"
 #include "sweep/conditions.h"
@@ -117,7 +117,7 @@ static bool plan_gate(struct gate *gate, struct session *session, struct error *
         return false;
     }
     for (size_t i = 0; i < gate->plan.count; i++)
-        gate->plan.cells[i].row.at[C_GATE_SIDE].text = columns[C_GATE_SIDE].choices[i % 2];
+        gate->plan.cells[i].row.at[C_GATE_SIDE].text = side_names[i % 2 ? SIDE_NEW : SIDE_BASE];
     rules->cells = gate->plan.count / 2;
     union value *common = session->run.common.at;
     common[C_PLAN_CELLS].number = (double)gate->plan.count;
@@ -130,17 +130,16 @@ static bool plan_gate(struct gate *gate, struct session *session, struct error *
 }
 
 static bool verdict_from_file(struct invocation *invocation, struct error *error) {
-    struct results results = {0};
     for (enum option_id option = 0; option < OPTIONS; option++)
         if (invocation->operands.count ||
             (invocation->given[option] && option != O_FROM && option != O_FORMAT))
             return fail(error, "--from takes everything but --format from the file");
     struct conclusion conclusion;
-    if (!read_files((struct words){&invocation->given[O_FROM], 1}, &results, error) ||
-        !conclude(invocation, &results, &conclusion, error))
+    if (!conclude_from_files(invocation, (struct words){&invocation->given[O_FROM], 1}, &conclusion,
+                             error))
         return false;
     invocation->exit_code = exit_code_for(&conclusion);
-    return present(invocation, &conclusion, stdout, error);
+    return present(invocation, &conclusion, error);
 }
 
 bool gate_command(struct invocation *invocation, struct error *error) {

@@ -28,51 +28,35 @@ static const char *modes_of(const struct lb_lock *lock) {
 
 static struct table lock_table(struct lock_entries entries) {
     struct table table = {0};
-    table_column(&table, "name", 'l');
-    table_column(&table, "group", 'l');
-    table_column(&table, "waits", 'l');
-    table_column(&table, "fairness", 'l');
+    table_columns(&table, "name,group,waits,fairness", 'l');
     table_column(&table, "bytes", 'r');
-    table_column(&table, "also", 'l');
-    table_column(&table, "summary", 'l');
+    table_columns(&table, "also,summary", 'l');
     for (size_t i = 0; i < entries.count; i++) {
         const struct lb_lock *lock = &entries.at[i]->lock;
         const char *group = or_empty(lock_entry_group(entries.at[i]));
         bool is_lock = lock->acquire && *group;
         const char *fairness = lock->fifo ? "FIFO" : "not FIFO";
-        const char *cells[] = {lock->name,
-                               group,
-                               or_empty(lock->waits),
-                               is_lock ? fairness : "",
-                               is_lock ? size_in_words(lock) : "",
-                               modes_of(lock),
-                               or_empty(lock->summary),
-                               NULL};
-        *table_line(&table) = (struct line){
-            .cells = words_of(cells),
-            .starts_group =
-                i == 0 || !same_name(group, or_empty(lock_entry_group(entries.at[i - 1])))};
+        struct line *line = table_line(&table);
+        line->starts_group =
+            i == 0 || !same_name(group, or_empty(lock_entry_group(entries.at[i - 1])));
+        LINE_ADD(line, lock->name, group, or_empty(lock->waits), is_lock ? fairness : "",
+                 is_lock ? size_in_words(lock) : "", modes_of(lock), or_empty(lock->summary));
     }
     return table;
 }
 
 static struct table param_table(struct lock_entries entries) {
     struct table table = {0};
-    table_column(&table, "name", 'l');
-    table_column(&table, "default", 'l');
-    table_column(&table, "values", 'l');
-    table_column(&table, "meaning", 'l');
+    table_columns(&table, "name,default,values,meaning", 'l');
     for (size_t i = 0; i < entries.count; i++) {
         const struct lb_lock *lock = &entries.at[i]->lock;
         for (size_t j = 0; j < param_count(lock); j++) {
             const struct lb_param *param = &lock->params[j];
-            const char *cells[] = {j == 0 ? lock->name : "",
-                                   text("%s=%s", param->name, param_show(param, param->initial)),
-                                   param->choices
-                                       ? words_join(words_of(param->choices), "/")
-                                       : text("%" PRId64 " to %" PRId64, param->min, param->max),
-                                   or_empty(param->summary), NULL};
-            table_line(&table)->cells = words_of(cells);
+            LINE_ADD(table_line(&table), j == 0 ? lock->name : "",
+                     text("%s=%s", param->name, param_show(param, param->initial)),
+                     param->choices ? words_join(words_of(param->choices), "/")
+                                    : text("%" PRId64 " to %" PRId64, param->min, param->max),
+                     or_empty(param->summary));
         }
     }
     return table;
@@ -94,9 +78,8 @@ static void add_simulated_machines(struct document *document) {
     for (size_t i = 0; i < names.count; i++) {
         struct machine_model model;
         if (!machine_model_builtin(names.at[i], &model)) continue;
-        const char *cells[] = {model.name, text("%u", machine_model_cpus(&model)), model.summary,
-                               NULL};
-        table_line(&table)->cells = words_of(cells);
+        LINE_ADD(table_line(&table), model.name, text("%u", machine_model_cpus(&model)),
+                 model.summary);
     }
     document_add(document, HEADING, "Machines to simulate, given as --machine=name");
     document_add_table(document, table);

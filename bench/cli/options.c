@@ -119,11 +119,15 @@ bool option_number(const struct invocation *invocation, enum option_id option, s
     return true;
 }
 
-bool format_is(const struct invocation *invocation, const char *format) {
+const char *format_of(const struct invocation *invocation) {
     const char *given = invocation->given[O_FORMAT];
     const char *formats = commands[invocation->command].formats;
-    if (!given) given = formats ? words_split(formats, '|').at[0] : "table";
-    return strcmp(given, format) == 0;
+    if (given) return given;
+    return formats ? words_split(formats, '|').at[0] : "table";
+}
+
+bool format_is(const struct invocation *invocation, const char *format) {
+    return strcmp(format_of(invocation), format) == 0;
 }
 
 void raise_exit_code(struct invocation *invocation, enum exit_code code) {

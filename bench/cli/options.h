@@ -117,6 +117,7 @@ const char *given_setting(const struct invocation *invocation, enum column colum
 bool option_number(const struct invocation *invocation, enum option_id option, struct range range,
                    double *value, struct error *error);
 /* Says whether --format, or the command's default, is this one. */
+const char *format_of(const struct invocation *invocation);
 bool format_is(const struct invocation *invocation, const char *format);
 /* A finding goes before inconclusive, and that before fine. */
 void raise_exit_code(struct invocation *invocation, enum exit_code code);

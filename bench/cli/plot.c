@@ -1,9 +1,7 @@
 /* `lockbench plot` makes the pictures of result files, and writes those that are asked for. */
-#include "cli/conclusion.h"
-#include "cli/files.h"
 #include "cli/plot_options.h"
-#include "cli/program_reports.h"
-#include "output/plot/figures.h"
+#include "cli/present.h"
+#include "output/report.h"
 #include "system/files.h"
 #include "system/warning.h"
 
@@ -68,36 +66,27 @@ static const char *name_if_given(const struct invocation *invocation, enum optio
     return invocation->given[option] ? option_info(option).name : NULL;
 }
 
-static bool refuse_options_for_program(const struct invocation *invocation, const char *results,
-                                       struct error *error) {
-    return refuse(first_setting_option(invocation), results, error) &&
+static bool check_picks_apply(const struct invocation *invocation, enum conclusion_kind kind,
+                              struct error *error) {
+    const char *locks = name_if_given(invocation, O_LOCKS);
+    const char *results = kind == CONCLUSION_SWAP ? "a swap" : "a profile";
+    if (kind == CONCLUSION_VERDICT) return refuse(locks, "a gate", error);
+    if (kind != CONCLUSION_SWAP && kind != CONCLUSION_PROFILE) return true;
+    return (kind == CONCLUSION_SWAP || refuse(locks, results, error)) &&
+           refuse(first_setting_option(invocation), results, error) &&
            refuse(name_if_given(invocation, O_GOAL), results, error);
 }
 
 static bool make_figures(const struct invocation *invocation, struct plot_request *request,
                          struct figures *figures, struct error *error) {
-    const char *locks = name_if_given(invocation, O_LOCKS);
-    if (names_a_profile(invocation))
-        return refuse(locks, "a profile", error) &&
-               refuse_options_for_program(invocation, "a profile", error) &&
-               profile_figures(invocation, request, figures, error);
-    struct results results = {.keeps_arguments = invocation->given[O_RECORD_COMMAND]};
     struct conclusion conclusion;
-    if (!read_files(invocation->operands, &results, error) ||
-        !conclude(invocation, &results, &conclusion, error))
+    if (!conclude_from_files(invocation, invocation->operands, &conclusion, error)) return false;
+    warn_of_each(conclusion.results->warnings);
+    if (!check_picks_apply(invocation, conclusion.kind, error) ||
+        (conclusion.all.count && !pick_rows(invocation, conclusion.all, request, error)))
         return false;
-    warn_of_each(results.warnings);
-    bool is_swap = has_swap_rows(conclusion.all);
-    if (is_swap && !refuse_options_for_program(invocation, "a swap", error)) return false;
-    if (conclusion.kind == CONCLUSION_VERDICT && !refuse(locks, "a gate", error)) return false;
-    if (!pick_rows(invocation, conclusion.all, request, error)) return false;
-    if (is_swap) return swap_figures(conclusion.all, request, figures, error);
-    if (conclusion.kind == CONCLUSION_VERDICT)
-        *figures = figures_of_comparison(&conclusion.comparison, request);
-    if (conclusion.kind == CONCLUSION_CHOICE)
-        *figures = figures_of_decision(&conclusion.decision, request);
-    if (conclusion.kind == CONCLUSION_RANKING)
-        *figures = figures_of_sweep(&conclusion.view, request);
+    if (conclusion.why_unranked) return fail(error, "%s", conclusion.why_unranked);
+    *figures = figures_of(&conclusion, request);
     return true;
 }
 

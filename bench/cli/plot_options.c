@@ -5,6 +5,9 @@
 #include <string.h>
 
 static const double LEAST_WIDTH_INCHES = 2, LEAST_HEIGHT_INCHES = 1, MOST_INCHES = 30;
+static const char *const scales[] = {[SCALE_LINEAR] = "linear", [SCALE_LOG] = "log", NULL};
+static const char *const spreads[] = {
+    [SPREAD_BANDS] = "bands", [SPREAD_BARS] = "bars", [SPREAD_NONE] = "none", NULL};
 
 /* Reads a length such as "3.3in" as inches, and moves `at` past it. */
 static bool read_length(const char **at, double *inches) {
@@ -50,24 +53,23 @@ static bool read_size(const char *given, struct plot_request *request, struct er
     return true;
 }
 
-/* `choice` counts the names from 1, and stays 0 when the option is absent. */
+/* The default is choice 0, which has no name. */
 static bool read_choice(const struct invocation *invocation, enum option_id option,
-                        const char *names, unsigned *choice, struct error *error) {
+                        const char *const *names, unsigned *choice, struct error *error) {
     const char *given = invocation->given[option];
-    struct words words = words_split(names, ',');
     if (!given) return true;
-    for (unsigned i = 0; i < words.count; i++)
-        if (strcmp(words.at[i], given) == 0) *choice = i + 1;
-    if (*choice) return true;
-    return fail(error, "--%s is one of %s, not '%.80s'", option_info(option).name, names, given);
+    for (*choice = 1; names[*choice]; ++*choice)
+        if (strcmp(names[*choice], given) == 0) return true;
+    return fail(error, "--%s is one of %s, not '%.80s'", option_info(option).name,
+                words_join(words_of(names + 1), ", "), given);
 }
 
 bool read_plot_options(const struct invocation *invocation, struct plot_request *request,
                        struct error *error) {
     const char *size = invocation->given[O_SIZE], *pictures = invocation->given[O_PICTURES];
     unsigned scale = SCALE_AUTOMATIC, spread = SPREAD_AUTOMATIC;
-    if (!read_choice(invocation, O_SCALE, "linear, log", &scale, error) ||
-        !read_choice(invocation, O_SPREAD, "bands, bars, none", &spread, error))
+    if (!read_choice(invocation, O_SCALE, scales, &scale, error) ||
+        !read_choice(invocation, O_SPREAD, spreads, &spread, error))
         return false;
     *request = (struct plot_request){.as_text = format_is(invocation, "term"),
                                      .no_titles = invocation->given[O_NO_TITLES] != NULL,

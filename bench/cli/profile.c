@@ -1,7 +1,7 @@
 /* lockbench profile: runs the user's program, and reports on stderr where it waited for locks. */
 #include "cli/options.h"
+#include "output/profile_report.h"
 #include "program/profile_output.h"
-#include "program/profile_report.h"
 #include "program/profile_run.h"
 #include "record/command.h"
 #include "sweep/run.h"

@@ -44,7 +44,7 @@ bool replay_command(struct invocation *invocation, struct error *error) {
     struct results original = {0};
     struct group rows;
     bool dry = invocation->given[O_DRY_RUN];
-    if (!read_one_run(path, &original, &rows, error) ||
+    if (!read_one_run(invocation, path, &original, &rows, error) ||
         !session_start(&session, invocation, error) || !open_plugins(&replay, invocation, error) ||
         !given_profile(invocation, &replay.profile, error))
         return false;

@@ -49,7 +49,7 @@ bool session_start(struct session *session, const struct invocation *invocation,
     bool uses_topology =
         dry || given_setting(invocation, C_PLACEMENT) || invocation->command == REPLAY;
     if (invocation->command == SIMULATE || invocation->given[O_MACHINE]) {
-        if (!simulate_start(session, error)) return false;
+        if (!simulate_start(invocation, &session->run, error)) return false;
         uses_topology = false;
     }
     if (uses_topology && placement_other_machine(&session->run.machine.cpus) && !dry)
@@ -62,7 +62,8 @@ bool session_start(struct session *session, const struct invocation *invocation,
 
 bool session_plan(struct session *session, struct request *request, struct plan *plan,
                   struct error *error) {
-    if (session->run.source.run) return simulate_plan(session, request, plan, error);
+    if (session->run.source.run)
+        return simulate_plan(session->invocation, &session->run, request, plan, error);
     return plan_make(request, plan, error);
 }
 

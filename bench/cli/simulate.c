@@ -18,8 +18,7 @@ static bool check_options(const char *const *given, struct error *error) {
     return true;
 }
 
-bool simulate_start(struct session *session, struct error *error) {
-    const struct invocation *invocation = session->invocation;
+bool simulate_start(const struct invocation *invocation, struct run *run, struct error *error) {
     struct machine_model model;
     enum column metric = NO_COLUMN;
     double threshold = 0;
@@ -28,19 +27,19 @@ bool simulate_start(struct session *session, struct error *error) {
         return fail_in(error, "--machine");
     if (invocation->command == GATE && !given_rule(invocation, &metric, &threshold, error))
         return false;
-    return simulated_run_start(&session->run, &model, metric, error);
+    return simulated_run_start(run, &model, metric, error);
 }
 
-bool simulate_plan(struct session *session, struct request *request, struct plan *plan,
-                   struct error *error) {
-    const char *base_flags = session->invocation->given[O_BASE_CFLAGS];
+bool simulate_plan(const struct invocation *invocation, struct run *run, struct request *request,
+                   struct plan *plan, struct error *error) {
+    const char *base_flags = invocation->given[O_BASE_CFLAGS];
     struct words cflags, first_cflags = {0}, warnings = {0};
-    if (!simulated_plan_make(&session->run, request, plan, error)) return false;
-    if (session->invocation->given[O_DRY_RUN]) return true;
-    if (!given_cflags(session->invocation, &cflags, error) ||
+    if (!simulated_plan_make(run, request, plan, error)) return false;
+    if (invocation->given[O_DRY_RUN]) return true;
+    if (!given_cflags(invocation, &cflags, error) ||
         (base_flags && !split_flags(base_flags, &first_cflags, error)) ||
-        !simulated_locks_build(&session->run, request->contenders,
-                               base_flags ? first_cflags : cflags, cflags, &warnings, error))
+        !simulated_locks_build(run, request->contenders, base_flags ? first_cflags : cflags, cflags,
+                               &warnings, error))
         return false;
     warn_of_each(warnings);
     return true;

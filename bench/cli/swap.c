@@ -1,13 +1,13 @@
 /* lockbench swap: the user's program, untouched and with each contender in place of its mutexes. */
+#include "analysis/swap_ranking.h"
 #include "cli/present.h"
 #include "cli/request.h"
-#include "output/progress.h"
+#include "cli/session.h"
 #include "program/last_match.h"
-#include "program/swap_ranking.h"
 #include "program/swap_trials.h"
 #include "record/command.h"
-#include "sweep/run.h"
-#include "system/random.h"
+#include "sampling/swap_passes.h"
+#include "system/memory.h"
 #include "system/warning.h"
 
 #include <math.h>
@@ -19,18 +19,16 @@ enum { DEFAULT_REPS = 12 };
 
 /* The untouched program, or the program with one contender. */
 struct variant {
-    struct row row; /* with the columns that name it */
     struct swap_lock lock;
     const char *refusal; /* why it cannot run at all, or NULL */
     enum status refusal_status;
-    bool is_out; /* It has failed, and so is not run again. */
 };
 
 struct swap {
-    struct run run;
-    struct result_file file;
+    struct session session;
     struct swap_trials trials;
-    ARRAY_OF(struct variant);
+    struct plan plan;
+    struct variant *variants; /* There is one for each cell. */
     double reps;
 };
 
@@ -89,31 +87,27 @@ static bool run_once(struct invocation *invocation, struct error *error) {
     return true;
 }
 
-static void add_native(struct swap *swap, const char *label) {
-    struct variant variant = {row_of_kind(ROW_PROGRAM)};
-    variant.row.at[C_LOCK].text = label;
-    variant.row.at[C_CONTENDER].text = NATIVE;
-    ARRAY_ADD(swap, variant);
+static struct cell *add_cell(struct swap *swap, const char *label, const char *spelling) {
+    struct cell *cell = &swap->plan.cells[swap->plan.count++];
+    cell->row = row_of_kind(ROW_PROGRAM);
+    cell->row.at[C_LOCK].text = label;
+    cell->row.at[C_CONTENDER].text = spelling;
+    return cell;
 }
 
 static bool add_contender(struct swap *swap, const struct contender *contender,
                           struct error *error) {
-    const struct lock_entry *entry = contender->entry;
-    struct variant variant = {row_of_kind(ROW_PROGRAM)};
-    union value *at = variant.row.at;
-    at[C_LOCK].text = contender->label;
-    at[C_CONTENDER].text = contender->spelling;
-    at[C_SOURCE_HASH].text = entry->hash;
-    at[C_COMPILER].text = entry->compiler;
-    at[C_HAZARD].text = entry->lock.hazard ? text_printable(entry->lock.hazard) : NULL;
-    if (!swap_lock_open(contender, &variant.lock, error)) {
-        if (error->kind == ERROR_ORDINARY) return false;
-        variant.refusal = text_printable(text("%s", error->text));
-        variant.refusal_status =
-            error->kind == ERROR_UNSUPPORTED ? STATUS_UNSUPPORTED : STATUS_CRASHED;
-    }
-    ARRAY_ADD(swap, variant);
-    return true;
+    struct variant *variant = &swap->variants[swap->plan.count];
+    struct cell *cell = add_cell(swap, contender->label, contender->spelling);
+    cell->contender = contender;
+    cell->row.at[C_SOURCE_HASH].text = contender->entry->hash;
+    cell->row.at[C_COMPILER].text = contender->entry->compiler;
+    lock_entry_describe(contender->entry, &cell->row);
+    if (swap_lock_open(contender, &variant->lock, error)) return true;
+    variant->refusal = text_printable(text("%s", error->text));
+    variant->refusal_status =
+        error->kind == ERROR_UNSUPPORTED ? STATUS_UNSUPPORTED : STATUS_CRASHED;
+    return error->kind != ERROR_ORDINARY;
 }
 
 static bool plan_swap(struct swap *swap, const struct invocation *invocation, struct error *error) {
@@ -127,20 +121,21 @@ static bool plan_swap(struct swap *swap, const struct invocation *invocation, st
     struct contenders contenders = {0};
     bool has_native = false;
     if (!given_locks(invocation, &contenders, &has_native, error)) return false;
-    add_native(swap, NATIVE);
-    if (has_native) add_native(swap, text("%s-2", NATIVE));
+    swap->plan.cells = pool_alloc(contenders.count + 2, sizeof *swap->plan.cells);
+    swap->variants = pool_alloc(contenders.count + 2, sizeof *swap->variants);
+    add_cell(swap, NATIVE, NATIVE);
+    if (has_native) add_cell(swap, text("%s-2", NATIVE), NATIVE);
     for (size_t i = 0; i < contenders.count; i++)
         if (!add_contender(swap, &contenders.at[i], error)) return false;
-    union value *common = swap->run.common.at;
+    union value *common = swap->session.run.common.at;
     common[C_COMMAND].text =
         command_as_recorded(invocation->operands, swap->trials.records_command);
     common[C_COMMAND_RECORDED].text = swap->trials.records_command ? "yes" : "no";
     common[C_SCORE_PATTERN].text = pattern ? text_printable(pattern) : NULL;
-    common[C_CPUS].number = (double)swap->run.machine.cpus.count;
-    swap->reps = fmax(DEFAULT_REPS, (double)swap_least_runs(swap->count - 1) + 2);
+    common[C_CPUS].number = (double)swap->session.run.machine.cpus.count;
+    swap->reps = fmax(DEFAULT_REPS, (double)swap_least_runs(swap->plan.count - 1) + 2);
     return option_number(invocation, O_REPS, (struct range){UNIT_COUNT, 1, MAX_REPS}, &swap->reps,
-                         error) &&
-           option_number(invocation, O_SEED, columns[C_SEED].range, &common[C_SEED].number, error);
+                         error);
 }
 
 static bool warm_up(struct swap *swap, struct error *error) {
@@ -152,70 +147,34 @@ static bool warm_up(struct swap *swap, struct error *error) {
         warn_user("the untouched program %s%s; every other run must end in the same way",
                   WIFSIGNALED(swap->trials.native_end.status) ? "was " : "",
                   child_end_in_words(&swap->trials.native_end));
-    swap->run.common.at[C_THREADS].number = fmin(fmax(1, swap->trials.all_threads), MAX_THREADS);
+    swap->session.run.common.at[C_THREADS].number =
+        fmin(fmax(1, swap->trials.all_threads), MAX_THREADS);
     fprintf(stderr, "%s of native and of %s, in shuffled order: about %s\n",
-            text_counted((size_t)swap->reps, "run"), text_counted(swap->count - 1, "contender"),
-            show_duration(swap->reps * (double)swap->count * (double)swap->trials.native_ns));
+            text_counted((size_t)swap->reps, "run"),
+            text_counted(swap->plan.count - 1, "contender"),
+            show_duration(swap->reps * (double)swap->plan.count * (double)swap->trials.native_ns));
     return true;
 }
 
-static bool run_variant(struct swap *swap, struct variant *variant, unsigned rep,
+static bool run_variant(void *context, const struct cell *cell, struct row *row,
                         struct error *error) {
-    struct row row = run_row(&swap->run, &variant->row);
-    const struct swap_lock *lock = variant->lock.contender ? &variant->lock : NULL;
-    row.at[C_REP].number = rep;
-    if (variant->refusal)
-        row_fail(&row, variant->refusal_status, variant->refusal);
-    else if (!swap_trial(&swap->trials, lock, &row, error))
-        return false;
-    if (!result_file_add(&swap->file, row, error)) return false;
-    variant->is_out = row_status(&row) != STATUS_OK;
-    if (variant->is_out && !lock)
-        return fail(error,
-                    "the untouched program did not do as in its warm-up, so locks cannot be "
-                    "compared: %s",
-                    row.at[C_NOTES].text);
+    struct swap *swap = context;
+    const struct variant *variant = &swap->variants[cell - swap->plan.cells];
+    if (!variant->refusal)
+        return swap_trial(&swap->trials, cell->contender ? &variant->lock : NULL, row, error);
+    row_fail(row, variant->refusal_status, variant->refusal);
     return true;
-}
-
-static bool any_contender_left(const struct swap *swap) {
-    for (size_t i = 1; i < swap->count; i++)
-        if (!swap->at[i].is_out) return true;
-    return false;
 }
 
 static bool run_passes(struct swap *swap, struct error *error) {
-    uint64_t random = (uint64_t)swap->run.common.at[C_SEED].number;
-    double run_ns = (double)swap->trials.native_ns, done_ns = 0;
-    struct progress progress = progress_start(swap->reps * (double)swap->count * run_ns, false);
-    size_t order[MAX_CONTENDERS + 2] = {0};
-    bool ok = true;
-    for (unsigned rep = 1; ok && rep <= swap->reps && any_contender_left(swap); rep++) {
-        for (uint32_t i = 0; i < swap->count; i++) {
-            uint32_t other = random_below(&random, i + 1);
-            order[i] = order[other];
-            order[other] = i;
-        }
-        for (size_t i = 0; ok && i < swap->count; i++) {
-            struct variant *variant = &swap->at[order[i]];
-            if (!variant->is_out) ok = run_variant(swap, variant, rep, error);
-            done_ns += run_ns;
-            progress_show(&progress, done_ns, text("pass %u of %.0f", rep, swap->reps));
-        }
-    }
-    progress_clear(&progress);
-    return ok;
-}
-
-/* A slower lock is an answer like any other. Having nothing to compare is not. */
-static enum exit_code exit_code_of(const struct swap_ranking *ranking) {
-    bool any_compared = false;
-    for (size_t i = 1; i < ranking->count; i++) {
-        const struct swap_entry *entry = &ranking->at[i];
-        if (entry->failure && status_is_failure(row_status(entry->failure))) return EXIT_FINDING;
-        if (!entry->failure && entry->verdict != SWAP_HARDLY_SWAPPED) any_compared = true;
-    }
-    return any_compared ? EXIT_FINE : EXIT_INCONCLUSIVE;
+    struct session *session = &swap->session;
+    double run_ns = (double)swap->trials.native_ns;
+    for (size_t i = 0; i < swap->plan.count; i++) swap->plan.cells[i].expected_ns = run_ns;
+    session->run.source = (struct trial_source){run_variant, swap};
+    session->progress = progress_start(swap->reps * (double)swap->plan.count * run_ns, false);
+    uint64_t seed = (uint64_t)session->run.common.at[C_SEED].number;
+    return session_end(
+        session, run_swap_passes(&session->runner, swap->plan, (unsigned)swap->reps, seed, error));
 }
 
 bool swap_command(struct invocation *invocation, struct error *error) {
@@ -227,15 +186,8 @@ bool swap_command(struct invocation *invocation, struct error *error) {
     if (output && !invocation->given[O_FORCE] && stat(output, &status) == 0 &&
         S_ISREG(status.st_mode) && status.st_size > 0)
         return fail(error, "%s exists; --force replaces it", output);
-    if (!run_start(&swap.run, error) || !plan_swap(&swap, invocation, error) ||
-        !warm_up(&swap, error) ||
-        !result_file_open(&swap.file, invocation, NULL, swap.run.common.at[C_RUN_ID].text, error) ||
-        !run_passes(&swap, error))
-        return false;
-    struct swap_ranking ranking;
-    if (!present_new_results(&swap.file, &invocation->exit_code, error) ||
-        !swap_ranking_of(swap.file.results.rows, &ranking, error))
-        return false;
-    invocation->exit_code = exit_code_of(&ranking);
-    return true;
+    return session_start(&swap.session, invocation, error) && plan_swap(&swap, invocation, error) &&
+           warm_up(&swap, error) && session_open(&swap.session, NULL, error) &&
+           run_passes(&swap, error) &&
+           present_new_results(&swap.session.file, &invocation->exit_code, error);
 }

@@ -44,10 +44,6 @@ bool contender_split(const char *spelling, struct contender_words *words, struct
     return true;
 }
 
-const char *param_show(const struct lb_param *param, int64_t value) {
-    return param->choices ? param->choices[value] : text("%" PRId64, value);
-}
-
 static bool parse_value(const struct lb_param *param, const char *spelling, int64_t *value,
                         struct error *error) {
     if (param->choices) {

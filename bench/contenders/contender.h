@@ -1,7 +1,7 @@
 /* A contender is an entry with values for its parameters, under a label. Users write it as
  * [label=]name[:key=value[/value...]]..., where the name may also be a group or a path. */
 #pragma once
-#include "contenders/registry.h"
+#include "contenders/params.h"
 
 enum { MAX_CONTENDERS = 1000 };
 
@@ -38,5 +38,3 @@ bool contenders_parse(struct contenders *contenders, const char *list,
 /* Returns what lockbench's own CI has shown of a built-in lock with its default parameters, such as
  * "check and explore". Any other contender gives NULL. */
 const char *contender_passed_in_ci(const struct contender *contender);
-
-const char *param_show(const struct lb_param *param, int64_t value);

@@ -1,12 +1,17 @@
 /* Calls a lock's .check_params. A plug-in's code runs in a child process, as it always does. */
 #include "contenders/params.h"
 
-#include "contenders/contender.h"
 #include "contenders/descriptor.h"
 #include "contenders/plugin.h"
 #include "system/child.h"
 #include "system/clock.h"
 #include "system/memory.h"
+
+#include <inttypes.h>
+
+const char *param_show(const struct lb_param *param, int64_t value) {
+    return param->choices ? param->choices[value] : text("%" PRId64, value);
+}
 
 struct question {
     const struct lock_entry *entry;

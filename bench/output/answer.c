@@ -3,6 +3,7 @@
 #include "output/sections.h"
 
 #include <math.h>
+#include <stdint.h>
 
 enum { MOST_PANELS = 12, MOST_NAMES = 3 };
 
@@ -19,16 +20,12 @@ static const char *advised_in_words(const struct choice *choice) {
 }
 
 static struct table answer_header(struct keys keys, bool shows_goal) {
-    static const char *const titles[] = {"ops/s",   "of ideal", "p99 wait", "p99.9",
-                                         "longest", "fairness", "CPU/op"};
     struct table table = {0};
     for (size_t i = 0; i < keys.count; i++) table_column(&table, columns[keys.at[i]].title, 'l');
     table_column(&table, "threads", 'l');
     if (shows_goal) table_column(&table, "goal", 'l');
-    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++)
-        table_column(&table, titles[i], 'r');
-    table_column(&table, "distrust", 'l');
-    table_column(&table, "use", 'l');
+    table_columns(&table, "ops/s,of ideal,p99 wait,p99.9,longest,fairness,CPU/op", 'r');
+    table_columns(&table, "distrust,use", 'l');
     return table;
 }
 
@@ -43,15 +40,11 @@ static void add_line(struct table *table, const struct advice *advice, struct ke
         words_add(&line->cells, row_show(advice->rows.at[0], keys.at[i]));
     words_add(&line->cells, advice_threads_in_words(advice));
     if (shows_goal) words_add(&line->cells, goal_names[choice->goal]);
-    words_add(&line->cells, show_measure(best->throughput, UNIT_RATE));
-    words_add(&line->cells, show_measure(best->ideal_share, UNIT_SHARE));
-    words_add(&line->cells, show_spread(best->p99, C_WAIT_P99));
-    words_add(&line->cells, show_spread(best->p999, C_WAIT_P999));
-    words_add(&line->cells, show_spread(best->longest, C_WAIT_MAX));
-    words_add(&line->cells, show_measure(best->fairness, UNIT_REAL));
-    words_add(&line->cells, show_measure(best->cpu_per_op, UNIT_TIME));
-    words_add(&line->cells, choice->doubts ? notes_text(choice->doubts) : "");
-    words_add(&line->cells, advised_in_words(choice));
+    LINE_ADD(line, show_measure(best->throughput, UNIT_RATE),
+             show_measure(best->ideal_share, UNIT_SHARE), show_spread(best->p99, C_WAIT_P99),
+             show_spread(best->p999, C_WAIT_P999), show_spread(best->longest, C_WAIT_MAX),
+             show_measure(best->fairness, UNIT_REAL), show_measure(best->cpu_per_op, UNIT_TIME),
+             choice->doubts ? notes_text(choice->doubts) : "", advised_in_words(choice));
 }
 
 static const char *passed_over_in_words(const struct choice *choice) {
@@ -88,7 +81,7 @@ static void remark_on_advice(struct words *items, const struct advice *advice, s
     if (choice->incomplete.count)
         words_add(&remarks, text("a missing thread count or measure rules out %s",
                                  words_in_prose(choice->incomplete, MOST_NAMES)));
-    if (choice->best.ideal_share > 1.05)
+    if (advice->beats_ideal)
         words_add(&remarks, "the rate is above the ideal, so the sections and think times ran "
                             "shorter than asked; distrust these figures");
     if (remarks.count == 0) return;
@@ -98,12 +91,8 @@ static void remark_on_advice(struct words *items, const struct advice *advice, s
 }
 
 static void remark_on_conditions(struct words *items, const struct view *view,
-                                 struct advices advices) {
-    struct words spinners = {0}, untried = conditions_not_tried(view->all);
-    for (size_t i = 0; i < advices.count; i++) {
-        const struct row *pick = advices.at[i].choice.best.row;
-        if (row_says(pick, C_SLEEPS, "no")) words_add_once(&spinners, pick->at[C_LOCK].text);
-    }
+                                 const struct answer *answer) {
+    struct words spinners = answer->spinners, untried = answer->not_tried;
     if (spinners.count)
         words_add(
             items,
@@ -111,7 +100,7 @@ static void remark_on_conditions(struct words *items, const struct view *view,
                  "on an idle machine, but take CPU time from other work on a shared one.",
                  all_names(spinners), spinners.count == 1 ? "s" : "",
                  spinners.count == 1 ? "it declares" : "they declare"));
-    if (advices.count && untried.count)
+    if (answer->advices.count && untried.count)
         words_add(items,
                   text("Not tried: %s.%s", words_join(untried, "; "),
                        view->all.at[0]->kind == ROW_MEASURED && row_has(view->all.at[0], C_LINES)
@@ -119,47 +108,44 @@ static void remark_on_conditions(struct words *items, const struct view *view,
                            : ""));
 }
 
-static void remark_on_collapses(struct words *items, const struct view *view) {
-    struct groups runs = group_by(view->all, keys_just(C_RUN));
-    for (const struct group *run = runs.at; run < runs.at + runs.count; run++) {
-        if (keys_varying(keys_just(C_THREADS), *run).count == 0) continue;
-        struct words collapses = collapses_in_run(view, *run);
+static void remark_on_collapses(struct words *items, const struct answer *answer) {
+    for (size_t i = 0; i < answer->collapses.count; i++) {
+        struct run_collapses run = answer->collapses.at[i];
         words_add(items, text("Collapses to under a tenth of a lock's own peak%s: %s.",
-                              runs.count > 1 ? text(", in run %s", run->at[0]->at[C_RUN].text) : "",
-                              collapses.count ? words_join(collapses, "; ") : "none"));
+                              answer->runs > 1 ? text(", in run %s", run.row->at[C_RUN].text) : "",
+                              run.places.count ? words_join(run.places, "; ") : "none"));
     }
 }
 
-static struct words remarks_on_answer(const struct view *view, struct advices advices,
-                                      struct keys keys) {
+static struct words remarks_on_answer(const struct view *view, const struct answer *answer,
+                                      size_t most_panels) {
+    struct advices advices = answer->advices;
+    struct keys keys = keys_without(view->varying, C_THREADS);
     struct words items = view_doubts(view);
     for (size_t i = 0; i < advices.count; i++) remark_on_advice(&items, &advices.at[i], keys);
     if (view->short_cells) words_add(&items, view_short_windows(view));
-    if (view->panels.count > MOST_PANELS)
-        words_add(&items, text("This covers only the first %d of the %zu settings.", MOST_PANELS,
+    if (view->panels.count > most_panels)
+        words_add(&items, text("This covers only the first %zu of the %zu settings.", most_panels,
                                view->panels.count));
     if (advices.has_single_pass)
         words_add(&items, "One pass shows no spread, so it names no winner; use --reps=3.");
     if (advices.count == 0 && !advices.has_single_pass)
         words_add(&items, "No lock that may be advised has the figures that the goal needs at "
                           "every thread count.");
-    for (size_t i = 0; i < view->hazards.count; i++) words_add(&items, view->hazards.at[i]);
+    words_add_all(&items, view->hazards);
     if (view->broken.count)
         words_add(&items, "A lock that failed anywhere in a run is never recommended.");
-    remark_on_conditions(&items, view, advices);
-    remark_on_collapses(&items, view);
+    remark_on_conditions(&items, view, answer);
+    remark_on_collapses(&items, answer);
     return items;
 }
 
 void add_answer(struct document *document, const struct view *view) {
     if (view->all.at[0]->kind == ROW_EXPLORED) return;
-    struct advices advices = advise(view, MOST_PANELS);
+    struct answer answer = answer_of(view, MOST_PANELS);
+    struct advices advices = answer.advices;
     struct keys keys = keys_without(view->varying, C_THREADS);
-    bool goals_differ = false, is_unjudged = false;
-    for (size_t i = 0; i < advices.count; i++) {
-        goals_differ |= advices.at[i].choice.goal != advices.at[0].choice.goal;
-        is_unjudged |= advices.at[i].choice.best.unjudged_at.count > 0;
-    }
+    bool goals_differ = answer.goals_differ;
     struct table table = answer_header(keys, goals_differ);
     for (size_t i = 0; i < advices.count; i++) add_line(&table, &advices.at[i], keys, goals_differ);
     document_add(document, HEADING, view_heading(view, "Answer"));
@@ -170,8 +156,59 @@ void add_answer(struct document *document, const struct view *view) {
                  "a lock's correctness: that is for 'check' and 'explore'.",
                  goals_differ ? "The best lock for the goal that starves no thread"
                               : goal_in_words(advices.at[0].choice.goal),
-                 is_unjudged ? ", as far as that could be judged" : ""));
+                 answer.is_unjudged ? ", as far as that could be judged" : ""));
     document_add_table(document, table);
-    struct words items = remarks_on_answer(view, advices, keys);
+    struct words items = remarks_on_answer(view, &answer, MOST_PANELS);
     for (size_t i = 0; i < items.count; i++) document_add(document, ITEM, items.at[i]);
+}
+
+static json_t *wait_json(struct spread wait) {
+    return json_pack("{so sb}", "ns", json_figure(wait.value), "lower_bound", wait.lower_bound);
+}
+
+static json_t *summary_json(const struct lock_summary *lock) {
+    if (!lock->row) return json_null();
+    return json_pack("{ss so so so so so so so sb sb so so sb}", "lock", lock->row->at[C_LOCK].text,
+                     "ops_per_s", json_figure(lock->throughput), "ideal_share",
+                     json_figure(lock->ideal_share), "wait_p99", wait_json(lock->p99), "wait_p999",
+                     wait_json(lock->p999), "wait_max", wait_json(lock->longest), "fairness",
+                     json_figure(lock->fairness), "cpu_ns_per_op", json_figure(lock->cpu_per_op),
+                     "starves", lock->starves, "may_starve", lock->may_starve, "starves_at",
+                     json_words(lock->starves_at), "unjudged_at", json_words(lock->unjudged_at),
+                     "overloaded", lock->overloaded);
+}
+
+static json_t *advice_json(const struct advice *advice) {
+    const struct choice *choice = &advice->choice;
+    const struct row *row = advice->rows.at[0];
+    json_t *settings = json_columns(row, OF_SETTING), *threads = json_array();
+    struct groups counts = group_by(advice->rows, keys_just(C_THREADS));
+    for (size_t i = 0; i < counts.count; i++)
+        json_array_append_new(threads, json_figure(counts.at[i].at[0]->at[C_THREADS].number));
+    json_object_set_new(settings, columns[C_THREADS].name, threads);
+    return json_pack("{ss? so sb ss so so so so so so ss? sb}", "run_id", row->at[C_RUN_ID].text,
+                     "settings", settings, "over_cpus", advice->crowded, "goal",
+                     goal_names[choice->goal], "best", summary_json(&choice->best), "tied",
+                     json_words(choice->tied), "undecided", json_words(choice->undecided),
+                     "passed_over", summary_json(&choice->faster), "overloaded",
+                     json_words(choice->overloaded), "incomplete", json_words(choice->incomplete),
+                     "distrust", notes_text(choice->doubts), "beats_ideal", advice->beats_ideal);
+}
+
+json_t *answer_json(const struct view *view) {
+    if (view->all.at[0]->kind == ROW_EXPLORED) return json_null();
+    struct answer answer = answer_of(view, SIZE_MAX);
+    json_t *advice = json_array(), *collapses = json_array();
+    for (size_t i = 0; i < answer.advices.count; i++)
+        json_array_append_new(advice, advice_json(&answer.advices.at[i]));
+    for (size_t i = 0; i < answer.collapses.count; i++) {
+        struct run_collapses run = answer.collapses.at[i];
+        json_array_append_new(collapses, json_pack("{ss? so}", "run_id", run.row->at[C_RUN_ID].text,
+                                                   "places", json_words(run.places)));
+    }
+    return json_pack("{so so so so so so so}", "advice", advice, "collapses", collapses, "doubts",
+                     json_words(view_doubts(view)), "hazards", json_words(view->hazards),
+                     "never_sleep", json_words(answer.spinners), "not_tried",
+                     json_words(answer.not_tried), "remarks",
+                     json_words(remarks_on_answer(view, &answer, SIZE_MAX)));
 }

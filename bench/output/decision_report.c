@@ -184,12 +184,9 @@ static void add_lock_line(struct table *table, const struct choose_decision *dec
     if (decision->choice &&
         (lock == decision->finalists.at || words_have(decision->tied, label_of(lock))))
         line->tone = TONE_GOOD;
-    words_add(&line->cells, label_of(lock));
-    words_add(&line->cells, outcome_of(decision, lock));
-    words_add(&line->cells, text("%zu", record->most_passes));
-    words_add(&line->cells, show_shortfall(exp(lock->log_shortfall)));
-    words_add(&line->cells,
-              lock->log_shortfall > 0 ? term_in_words(&decision->course, lock->worst_term) : "");
+    LINE_ADD(line, label_of(lock), outcome_of(decision, lock), text("%zu", record->most_passes),
+             show_shortfall(exp(lock->log_shortfall)),
+             lock->log_shortfall > 0 ? term_in_words(&decision->course, lock->worst_term) : "");
 }
 
 static struct table heat_map_table(const struct choose_decision *decision) {
@@ -219,10 +216,8 @@ void add_decision_tables(struct document *document, const struct choose_decision
     if (!decision_has_finals(decision)) return;
     struct table table = {0};
     struct words dropped = {0};
-    table_column(&table, "lock", 'l');
-    table_column(&table, "outcome", 'l');
-    table_column(&table, "passes", 'r');
-    table_column(&table, "worst shortfall", 'r');
+    table_columns(&table, "lock,outcome", 'l');
+    table_columns(&table, "passes,worst shortfall", 'r');
     table_column(&table, "in", 'l');
     for (size_t i = 0; i < decision->finalists.count; i++)
         add_lock_line(&table, decision, &decision->finalists.at[i]);

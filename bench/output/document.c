@@ -16,6 +16,11 @@ void table_column(struct table *table, const char *title, char alignment) {
     table->alignment = text("%s%c", table->alignment ? table->alignment : "", alignment);
 }
 
+void table_columns(struct table *table, const char *titles, char alignment) {
+    struct words split = words_split(titles, ',');
+    for (size_t i = 0; i < split.count; i++) table_column(table, split.at[i], alignment);
+}
+
 struct block *document_add(struct document *document, enum block_kind kind, const char *string) {
     ARRAY_ADD(document, (struct block){.kind = kind, .text = string});
     return &document->at[document->count - 1];

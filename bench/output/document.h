@@ -33,8 +33,13 @@ struct document {
 };
 
 void table_column(struct table *table, const char *title, char alignment);
+/* Adds a column for each of the titles, which commas separate. */
+void table_columns(struct table *table, const char *titles, char alignment);
 /* The line is valid until the next is added. */
 struct line *table_line(struct table *table);
+/* Adds cells to a line. None may be NULL. */
+#define LINE_ADD(line, ...)                                                                        \
+    words_add_all(&(line)->cells, words_of((const char *[]){__VA_ARGS__, NULL}))
 
 struct block *document_add(struct document *document, enum block_kind kind, const char *string);
 void document_add_table(struct document *document, struct table table);

@@ -41,7 +41,7 @@ void write_cells_csv(struct group all, FILE *out) {
         struct spread rate = cell_spread(*cell, C_OPS_PER_S);
         for (enum column column = 0; column < FILE_COLUMNS; column++) {
             if (!is_summarised(column)) continue;
-            put_csv_value(out, column, row.at[column]);
+            put_csv_value(out, &columns[column], row.at[column]);
             fputc(',', out);
         }
         fprintf(out, "%zu,", cell->count);
@@ -81,13 +81,11 @@ void put_json(json_t *value, size_t flags, FILE *out) {
 }
 
 /* It writes cell by cell, since a tree of them all would take many times the memory of the rows. */
-void write_cells_json_with(json_t *members, struct group all, struct words warnings, FILE *out) {
+void write_cells_json(json_t *findings, struct group all, struct words warnings, FILE *out) {
     struct groups cells = cells_of(all);
     fputc('{', out);
-    if (members) {
-        put_json(members, JSON_EMBED, out);
-        fputs(",\n", out);
-    }
+    put_json(findings, JSON_EMBED, out);
+    fputs(",\n", out);
     fputs("\"warnings\": ", out);
     put_json(json_words(warnings), 0, out);
     const char *notice = simulation_notice(all);
@@ -109,10 +107,6 @@ void write_cells_json_with(json_t *members, struct group all, struct words warni
         put_json(object, 0, out);
     }
     fputs("\n]}\n", out);
-}
-
-void write_cells_json(struct group all, struct words warnings, FILE *out) {
-    write_cells_json_with(NULL, all, warnings, out);
 }
 
 /* Spaces end a name, and slashes and equals signs structure it. */

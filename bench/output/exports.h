@@ -6,9 +6,8 @@
 
 /* These write one row, or one object, for each cell, with the medians of its trials. */
 void write_cells_csv(struct group all, FILE *out);
-void write_cells_json(struct group all, struct words warnings, FILE *out);
-/* Writes the same object, starting with the members of another, which is released. */
-void write_cells_json_with(json_t *members, struct group all, struct words warnings, FILE *out);
+/* The object starts with the members of `findings`, which is released. */
+void write_cells_json(json_t *findings, struct group all, struct words warnings, FILE *out);
 /* Writes Go's benchmark format, one line for each trial. */
 void write_gobench(struct group all, FILE *out);
 

@@ -40,7 +40,10 @@ static void put_element(FILE *out, const char *tag, const char *style, const cha
 }
 
 static void put_table(FILE *out, const struct table *table) {
-    static const char *const tones[] = {"plain", "good", "doubtful", "bad"};
+    static const char *const tones[] = {[TONE_PLAIN] = "plain",
+                                        [TONE_GOOD] = "good",
+                                        [TONE_DOUBTFUL] = "doubtful",
+                                        [TONE_BAD] = "bad"};
     fputs("<div class=\"scroll\"><table>\n", out);
     for (const struct line *line = table->at; line < table->at + table->count; line++) {
         fprintf(out, "<tr class=\"%s%s\">", tones[line->tone], line->starts_group ? " group" : "");

@@ -28,11 +28,9 @@ static struct keys shown_columns(unsigned roles) {
 
 static struct table ranking_header(const struct roles *roles) {
     struct table table = {0};
-    table_column(&table, "threads", 'r');
-    table_column(&table, "#", 'r');
+    table_columns(&table, "threads,#", 'r');
     table_column(&table, "lock", 'l');
-    table_column(&table, "ops/s", 'r');
-    table_column(&table, "spread", 'r');
+    table_columns(&table, "ops/s,spread", 'r');
     struct keys shown = shown_columns(roles->count);
     for (size_t i = 0; i < shown.count; i++) {
         enum column column = shown.at[i];
@@ -67,10 +65,8 @@ static void add_figures(struct rankings *rankings, struct ranked_cell entry, uns
     struct spread rate = cell_spread(entry.cell, C_OPS_PER_S);
     bool has_spread = entry.cell.count > 1 && rate.value > 0;
     rankings->has_spread |= has_spread;
-    words_add(&line->cells, entry.cell.at[0]->at[C_LOCK].text);
-    words_add(&line->cells, show_spread(rate, C_OPS_PER_S));
-    words_add(&line->cells,
-              has_spread ? text("±%.0f%%", 50 * (rate.high - rate.low) / rate.value) : "-");
+    LINE_ADD(line, entry.cell.at[0]->at[C_LOCK].text, show_spread(rate, C_OPS_PER_S),
+             has_spread ? text("±%.0f%%", 50 * (rate.high - rate.low) / rate.value) : "-");
     struct keys shown = shown_columns(roles);
     for (size_t i = 0; i < shown.count; i++) {
         enum column column = shown.at[i];
@@ -93,8 +89,7 @@ static void add_thread_count(struct rankings *rankings, struct group rows, unsig
     for (size_t i = 0; i < order.count; i++) {
         struct line *line = table_line(table);
         line->starts_group = i == 0;
-        words_add(&line->cells, i == 0 ? row_show(rows.at[0], C_THREADS) : "");
-        words_add(&line->cells, show_rank(order.at[i]));
+        LINE_ADD(line, i == 0 ? row_show(rows.at[0], C_THREADS) : "", show_rank(order.at[i]));
         add_figures(rankings, order.at[i], roles, line);
     }
 }
@@ -138,8 +133,7 @@ static void compare_runs(struct table *table, struct group rows, const char *set
     for (size_t i = 0; i < locks.count; i++) {
         struct line *line = table_line(table);
         line->starts_group = i == 0;
-        words_add(&line->cells, i == 0 ? setting : "");
-        words_add(&line->cells, locks.at[i].at[0]->at[C_LOCK].text);
+        LINE_ADD(line, i == 0 ? setting : "", locks.at[i].at[0]->at[C_LOCK].text);
         for (size_t run = 0; run < runs.count; run++)
             words_add(&line->cells, cell_in_brief(group_where(locks.at[i], C_RUN,
                                                               runs.at[run].at[0]->at[C_RUN])));
@@ -152,8 +146,7 @@ static void add_side_by_side(struct document *document, const struct view *view,
     struct keys keys = keys_without(keys_without(view->varying, C_RUN), C_THREADS);
     struct groups settings = group_by(view->all, keys);
     struct table table = {0};
-    table_column(&table, "setting", 'l');
-    table_column(&table, "lock", 'l');
+    table_columns(&table, "setting,lock", 'l');
     for (size_t i = 0; i < runs.count; i++)
         table_column(&table, runs.at[i].at[0]->at[C_RUN].text, 'r');
     keys.at[keys.count++] = C_THREADS;
@@ -210,4 +203,29 @@ void add_rankings(struct document *document, const struct view *view, bool all_t
     add_side_by_side(document, view, all_threads);
     add_failures(document, view);
     add_legend(document, &rankings, view->panels.count - count);
+}
+
+static json_t *rank_json(size_t rank) {
+    return json_figure(rank ? (double)rank : NAN);
+}
+
+json_t *rankings_json(const struct view *view) {
+    json_t *rankings = json_array();
+    struct groups settings = group_by(view->all, keys_of(OF_SETTING));
+    for (const struct group *rows = settings.at; rows < settings.at + settings.count; rows++) {
+        struct ranked_cells order = rank_cells(view, *rows);
+        json_t *locks = json_array();
+        for (const struct ranked_cell *entry = order.at; entry < order.at + order.count; entry++) {
+            const struct row *row = entry->cell.at[0];
+            json_array_append_new(locks, json_pack("{ss so so sb}", "lock", row->at[C_LOCK].text,
+                                                   "best_rank", rank_json(entry->best_rank),
+                                                   "worst_rank", rank_json(entry->worst_rank),
+                                                   "may_be_advised", view_may_advise(view, row)));
+        }
+        json_array_append_new(rankings,
+                              json_pack("{ss? so ss so}", "run_id", rows->at[0]->at[C_RUN_ID].text,
+                                        "settings", json_columns(rows->at[0], OF_SETTING), "goal",
+                                        goal_names[view_goal(view, rows->at[0])], "locks", locks));
+    }
+    return rankings;
 }

@@ -9,7 +9,10 @@
 enum { WRAP_WIDTH = 100, WIDEST_ALIGNED = 60 };
 
 static const char *const BOLD = "\033[1m", *const RESET = "\033[0m";
-static const char *const tone_colours[] = {"", "\033[32m", "\033[33m", "\033[31m"};
+static const char *const tone_colours[] = {[TONE_PLAIN] = "",
+                                           [TONE_GOOD] = "\033[32m",
+                                           [TONE_DOUBTFUL] = "\033[33m",
+                                           [TONE_BAD] = "\033[31m"};
 
 static void put_wrapped(FILE *out, const char *string, const char *first, const char *later) {
     size_t used = 0;

@@ -61,18 +61,15 @@ static struct table verdict_table(const struct comparison *comparison) {
                                       [VERDICT_IMPROVED] = TONE_GOOD,
                                       [VERDICT_REGRESSED] = TONE_BAD,
                                       [VERDICT_LEFT_OUT] = TONE_DOUBTFUL};
-    const char *figures[] = {"BASE", "NEW", "NEW/BASE", "interval",
-                             comparison->paired ? "pairs" : "passes"};
     bool has_many_metrics = comparison->metric == NO_COLUMN;
     struct keys keys = verdict_keys(comparison);
     struct table table = {0};
     for (size_t i = 0; i < keys.count; i++)
         table_column(&table, columns[keys.at[i]].title, column_is_text(keys.at[i]) ? 'l' : 'r');
     if (has_many_metrics) table_column(&table, "measure", 'l');
-    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
-        table_column(&table, figures[i], 'r');
-    table_column(&table, "verdict", 'l');
-    table_column(&table, "remark", 'l');
+    table_columns(&table, "BASE,NEW,NEW/BASE,interval", 'r');
+    table_column(&table, comparison->paired ? "pairs" : "passes", 'r');
+    table_columns(&table, "verdict,remark", 'l');
     for (size_t i = 0; i < comparison->count; i++) {
         const struct cell_verdict *judged = &comparison->at[i];
         struct line *line = table_line(&table);
@@ -81,13 +78,10 @@ static struct table verdict_table(const struct comparison *comparison) {
             words_add(&line->cells, row_show(judged->row, keys.at[key]));
         enum unit unit = columns[judged->metric].range.unit;
         if (has_many_metrics) words_add(&line->cells, columns[judged->metric].title);
-        words_add(&line->cells, show_measure(judged->base, unit));
-        words_add(&line->cells, show_measure(judged->next, unit));
-        words_add(&line->cells, show_ratio(judged->decision.interval.estimate));
-        words_add(&line->cells, show_interval(judged->decision.interval));
-        words_add(&line->cells, text("%zu", judged->samples));
-        words_add(&line->cells, verdict_name(judged->decision.verdict));
-        words_add(&line->cells, judged->remark ? judged->remark : "");
+        LINE_ADD(line, show_measure(judged->base, unit), show_measure(judged->next, unit),
+                 show_ratio(judged->decision.interval.estimate),
+                 show_interval(judged->decision.interval), text("%zu", judged->samples),
+                 verdict_name(judged->decision.verdict), judged->remark ? judged->remark : "");
     }
     return table;
 }

@@ -1,7 +1,7 @@
 /* Saves a new profile so that nothing is lost: neither a long run to a bad path, nor an earlier
  * profile to a failed command or a full disk. */
 #pragma once
-#include "program/profile.h"
+#include "record/profile.h"
 
 struct profile_output {
     const char *path; /* "-" stands for stdout. */

@@ -1,7 +1,7 @@
 /* Picks a site from a profile file, and reads its distributions. */
 #include "program/profile_replay.h"
 
-#include "program/profile.h"
+#include "record/reader.h"
 #include "system/random.h"
 
 #include <inttypes.h>
@@ -61,8 +61,12 @@ static bool read_quantiles(const struct site *site, enum site_column column,
 
 bool lock_profile_load(const char *path, const char *site_name, struct lock_profile *loaded,
                        struct error *error) {
-    struct profile profile;
-    if (!profile_read(path, &profile, error)) return false;
+    struct results file = {0};
+    bool is_read = results_read(&file, path, error);
+    if (!file.is_profile && (is_read || strstr(error->text, "result file")))
+        return fail(error, "%s is not a profile; 'lockbench profile -- COMMAND' writes one", path);
+    if (!is_read) return false;
+    struct profile profile = file.profile;
     const struct site *site = &profile.at[0];
     if (site_name && !find_site(&profile, site_name, &site, error))
         return fail_in(error, "%s", path);

@@ -3,6 +3,7 @@
 
 #include "program/libraries.h"
 #include "program/profile_sampler.h"
+#include "program/profile_sites.h"
 #include "system/clock.h"
 #include "system/random.h"
 #include "system/work.h"

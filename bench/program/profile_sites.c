@@ -1,5 +1,5 @@
 /* Adds up what the threads recorded for each call path into one row for each site. */
-#include "program/profile_run.h"
+#include "program/profile_sites.h"
 #include "program/site_names.h"
 #include "system/memory.h"
 
@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum { HOLDERS_NAMED = 3, LEAST_SAMPLE_PAIRS = 20, NO_SITE = -1 };
-static const char *const kind_names[LOCK_KINDS] = {"mutex", "rwlock", "spinlock"};
+static const char *const kind_names[LOCK_KINDS] = {
+    [LOCK_MUTEX] = "mutex", [LOCK_RWLOCK] = "rwlock", [LOCK_SPINLOCK] = "spinlock"};
 
 struct collector {
     const struct profile_area *area;

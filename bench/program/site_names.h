@@ -1,7 +1,7 @@
 /* Names the site of a call path: the place in the user's own code that takes the lock. */
 #pragma once
 #include "program/preload/profile/area.h"
-#include "program/profile.h"
+#include "record/profile.h"
 #include "system/symbols.h"
 
 /* Start from all zero but for `area`. Each module's symbols are read when they are first needed. */

@@ -8,8 +8,6 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-const char NATIVE[] = "native";
-
 /* A run is cut short at this many times the untouched program's time, plus the grace. The untouched
  * program itself gets far longer, since only a hang should stop it. */
 enum { SLOWEST = 5, SLOWEST_NATIVE = 50, GRACE_SECONDS = 2 };

@@ -2,9 +2,6 @@
 #pragma once
 #include "program/swap_run.h"
 
-/* The label and the `contender` of the untouched program. */
-extern const char NATIVE[];
-
 struct swap_trials {
     struct words command;
     const char *score_pattern; /* NULL to measure the wall time */

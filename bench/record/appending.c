@@ -1,7 +1,7 @@
 /* Finds the last whole row of a result file, and mends what follows it. */
 #include "record/appending.h"
 
-#include "record/records.h"
+#include "record/table.h"
 #include "system/files.h"
 #include "system/memory.h"
 
@@ -9,16 +9,12 @@
 
 static bool note_record(const struct record *record, void *context, struct error *error) {
     struct file_end *end = context;
-    size_t filled = 0;
-    struct words fields = {0};
-    for (size_t i = 0; i < record->count; i++) {
-        filled += *record->fields[i] != '\0';
-        if (record->header) words_add(&fields, record->fields[i]);
-    }
-    end->has_closing_remark = filled == 1;
+    struct words fields = {(const char **)record->fields, record->count};
+    end->has_closing_remark = filled_fields(record, 0) == 1;
     if (record->header)
-        end->has_other_header = record->delimiter != ',' ||
-                                strcmp(text("%s\n", words_join(fields, ",")), header_line()) != 0;
+        end->has_other_header =
+            record->delimiter != ',' ||
+            strcmp(text("%s\n", words_join(fields, ",")), header_line(&RESULTS_LAYOUT)) != 0;
     return true;
 }
 
@@ -45,7 +41,7 @@ static bool read_lines(struct results *results, const char *path, char *content,
  * run again. */
 bool results_read_for_appending(struct results *results, const char *path, struct file_end *end,
                                 struct error *error) {
-    const char *header = header_line();
+    const char *header = header_line(&RESULTS_LAYOUT);
     struct file_content content;
     if (!file_read(path, &content, error)) return false;
     if (strncmp(content.bytes, header, strlen(header)) != 0)
@@ -73,5 +69,5 @@ bool writer_prepare_for_rows(struct writer *writer, struct file_end end, struct 
     if (!writer_cut(writer, (off_t)end.kept_size, error)) return false;
     if (end.has_open_remark && !writer_add_text(writer, "\n", error)) return false;
     if (!end.has_closing_remark && !end.has_other_header) return true;
-    return writer_add_text(writer, header_line(), error);
+    return writer_add_text(writer, header_line(&RESULTS_LAYOUT), error);
 }

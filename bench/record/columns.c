@@ -3,15 +3,28 @@
 
 #include <stdlib.h>
 
-const char *const status_names[] = {"ok", "violation", "stalled", "crashed", "unsupported", NULL};
+const char *const status_names[] = {[STATUS_OK] = "ok",
+                                    [STATUS_VIOLATION] = "violation",
+                                    [STATUS_STALLED] = "stalled",
+                                    [STATUS_CRASHED] = "crashed",
+                                    [STATUS_UNSUPPORTED] = "unsupported",
+                                    NULL};
 static const char *const layouts[] = {"apart", "same", NULL};
 static const char *const lengths[] = {"fixed", "uniform", "exponential", "profile", NULL};
-const char *const stage_names[] = {"heat", "verification", "final", "long", NULL};
-const char *const goal_names[] = {"throughput", "latency", "cpu", "balanced", NULL};
+const char *const stage_names[] = {[STAGE_HEAT] = "heat",
+                                   [STAGE_VERIFICATION] = "verification",
+                                   [STAGE_FINAL] = "final",
+                                   [STAGE_LONG] = "long",
+                                   NULL};
+const char *const goal_names[] = {[GOAL_THROUGHPUT] = "throughput",
+                                  [GOAL_LATENCY] = "latency",
+                                  [GOAL_CPU] = "cpu",
+                                  [GOAL_BALANCED] = "balanced",
+                                  NULL};
 const char WINDOWS_MERGED[] = "merged", WINDOWS_BRIEF[] = "brief";
 static const char *const window_names[] = {WINDOWS_MERGED, WINDOWS_BRIEF, NULL};
 static const char *const answers[] = {"no", "yes", NULL};
-static const char *const sides[] = {"base", "new", NULL};
+const char *const side_names[] = {[SIDE_BASE] = "base", [SIDE_NEW] = "new", NULL};
 
 const struct column_info columns[COLUMNS] = {
 #define COLUMN(id, ...) [id] = {__VA_ARGS__},
@@ -26,8 +39,11 @@ const struct column_info columns[COLUMNS] = {
                 .bound_note = NOTE_OPEN_P999},
 };
 
+const struct file_layout RESULTS_LAYOUT = {"result file", columns, FILE_COLUMNS, C_FORMAT,
+                                           FORMAT_VERSION};
+
 bool column_is_text(enum column column) {
-    return columns[column].range.unit == UNIT_TEXT;
+    return holds_text(&columns[column]);
 }
 
 enum column column_named(const char *name) {

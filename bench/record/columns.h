@@ -21,6 +21,13 @@ enum column {
     NO_COLUMN = C_FORMAT,
 };
 
+enum status { STATUS_OK, STATUS_VIOLATION, STATUS_STALLED, STATUS_CRASHED, STATUS_UNSUPPORTED };
+/* A stage is the part that a trial plays in `choose` or in a gate. A sweep's trials have none. */
+enum stage { STAGE_HEAT, STAGE_VERIFICATION, STAGE_FINAL, STAGE_LONG };
+enum gate_side { SIDE_BASE, SIDE_NEW };
+/* Each of the first three goals is also a measure by which locks are ranked. */
+enum goal { GOAL_THROUGHPUT, GOAL_LATENCY, GOAL_CPU, GOAL_BALANCED };
+
 enum column_kind {
     OF_RUN = 1 << 0,       /* It is a fact about the whole run. */
     OF_CONTENDER = 1 << 1, /* It says who was measured. */
@@ -40,6 +47,7 @@ struct column_info {
     const char *const *choices; /* It may hold only these texts. NULL ends the list. */
     bool required;              /* Every row has a value. */
     bool in_every_header;       /* Every file has the column, though a row may leave it empty. */
+    bool any_case;              /* Its text is read as lower case. */
     bool describes_machine;     /* Two runs that differ in it get a warning when compared. */
 
     /* These members apply to settings. */
@@ -65,11 +73,25 @@ struct column_info {
     const char *ranking_title; /* The ranking tables show it, under this title. */
 };
 
+/* This describes one kind of CSV file. */
+struct file_layout {
+    const char *name;
+    const struct column_info *columns;
+    size_t count, format_column;
+    int format; /* This is the newest that can be read. */
+};
+
 extern const struct column_info columns[COLUMNS];
-extern const char *const status_names[], *const stage_names[], *const goal_names[];
+extern const struct file_layout RESULTS_LAYOUT;
+extern const char *const status_names[], *const stage_names[], *const goal_names[],
+                                                                   *const side_names[];
 /* The `windows` column is empty for the usual two. With the first of these, one window gives both
  * rates and waits. With the second, both are shorter than usual, and fairness covers the two. */
 extern const char WINDOWS_MERGED[], WINDOWS_BRIEF[];
+
+static inline bool holds_text(const struct column_info *column) {
+    return column->range.unit == UNIT_TEXT;
+}
 
 /* Returns COLUMNS when there is none of that name. */
 enum column column_named(const char *name);

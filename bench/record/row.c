@@ -6,10 +6,18 @@
 #include <math.h>
 #include <string.h>
 
+union value value_empty(const struct column_info *column) {
+    return holds_text(column) ? (union value){.text = NULL} : (union value){NAN};
+}
+
+bool value_is_empty(const struct column_info *column, union value value) {
+    return holds_text(column) ? value.text == NULL : isnan(value.number);
+}
+
 struct row row_empty(void) {
     struct row row = {.kind = ROW_MEASURED};
     for (enum column column = 0; column < COLUMNS; column++)
-        row.at[column] = column_is_text(column) ? (union value){.text = NULL} : (union value){NAN};
+        row.at[column] = value_empty(&columns[column]);
     return row;
 }
 
@@ -30,7 +38,7 @@ enum row_kind row_kind_as_stored(const struct row *row) {
 }
 
 bool row_has(const struct row *row, enum column column) {
-    return column_is_text(column) ? row->at[column].text != NULL : !isnan(row->at[column].number);
+    return !value_is_empty(&columns[column], row->at[column]);
 }
 
 bool row_says(const struct row *row, enum column column, const char *word) {

@@ -27,9 +27,8 @@ struct group {
     ARRAY_OF(const struct row *);
 };
 
-enum status { STATUS_OK, STATUS_VIOLATION, STATUS_STALLED, STATUS_CRASHED, STATUS_UNSUPPORTED };
-/* A stage is the part that a trial plays in `choose` or in a gate. A sweep's trials have none. */
-enum stage { STAGE_HEAT, STAGE_VERIFICATION, STAGE_FINAL, STAGE_LONG };
+union value value_empty(const struct column_info *column);
+bool value_is_empty(const struct column_info *column, union value value);
 
 /* In a new row, every value is empty. */
 struct row row_empty(void);

@@ -37,11 +37,18 @@ void put_csv_number(FILE *out, double number) {
     if (isfinite(number)) fprintf(out, number_format(number), number);
 }
 
-void put_csv_value(FILE *out, enum column column, union value value) {
-    if (column_is_text(column))
+void put_csv_value(FILE *out, const struct column_info *column, union value value) {
+    if (holds_text(column))
         put_csv_text(out, value.text);
     else
         put_csv_number(out, value.number);
+}
+
+void put_csv_row(FILE *out, const struct file_layout *layout, const union value *values) {
+    for (size_t i = 0; i < layout->count; i++) {
+        put_csv_value(out, &layout->columns[i], values[i]);
+        fputc(i + 1 < layout->count ? ',' : '\n', out);
+    }
 }
 
 void row_round_as_stored(struct row *row) {
@@ -54,10 +61,9 @@ void row_round_as_stored(struct row *row) {
     }
 }
 
-const char *header_line(void) {
+const char *header_line(const struct file_layout *layout) {
     struct words names = {0};
-    for (enum column column = 0; column < FILE_COLUMNS; column++)
-        words_add(&names, columns[column].name);
+    for (size_t i = 0; i < layout->count; i++) words_add(&names, layout->columns[i].name);
     return text("%s\n", words_join(names, ","));
 }
 
@@ -123,7 +129,7 @@ bool writer_open(struct writer *writer, const char *path, enum writer_mode mode,
     *writer = (struct writer){.path = path, .fd = STDOUT_FILENO};
     if (strcmp(path, "-") != 0 && !open_file(writer, mode, error)) return false;
     if (writer->regular && lseek(writer->fd, 0, SEEK_END) > 0) return true;
-    return writer_add_text(writer, header_line(), error);
+    return writer_add_text(writer, header_line(&RESULTS_LAYOUT), error);
 }
 
 bool writer_add_text(struct writer *writer, const char *string, struct error *error) {
@@ -133,11 +139,7 @@ bool writer_add_text(struct writer *writer, const char *string, struct error *er
 bool writer_add(struct writer *writer, const struct row *row, struct error *error) {
     struct text_buffer buffer;
     text_buffer_open(&buffer);
-    FILE *out = buffer.out;
-    for (enum column column = 0; column < FILE_COLUMNS; column++) {
-        put_csv_value(out, column, row->at[column]);
-        fputc(column + 1 < FILE_COLUMNS ? ',' : '\n', out);
-    }
+    put_csv_row(buffer.out, &RESULTS_LAYOUT, row->at);
     const char *line = text_buffer_close(&buffer);
     bool ok = append(writer, line, buffer.size, error);
     pool_free((void *)line);

@@ -24,12 +24,13 @@ bool writer_cut(struct writer *writer, off_t size, struct error *error);
 bool writer_close(struct writer *writer, struct error *error);
 
 /* Returns the header line, with its line end. */
-const char *header_line(void);
+const char *header_line(const struct file_layout *layout);
 /* Writes one CSV field. A text that a spreadsheet would run as a formula gets an apostrophe in
  * front. */
 void put_csv_text(FILE *out, const char *string);
 void put_csv_number(FILE *out, double number);
-void put_csv_value(FILE *out, enum column column, union value value);
+void put_csv_value(FILE *out, const struct column_info *column, union value value);
+void put_csv_row(FILE *out, const struct file_layout *layout, const union value *values);
 /* Gives the row the values that a reader will find. */
 void row_round_as_stored(struct row *row);
 /* Says whether a text needs that apostrophe. */

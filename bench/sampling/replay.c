@@ -84,7 +84,6 @@ static bool find_contender(struct replay *replay, const struct row *row, struct 
     return true;
 }
 
-/* A column that the file lacks may stand at the value that changes nothing. */
 static bool copy_settings(const struct row *row, struct cell *cell, struct error *error) {
     static const enum column always[] = {C_GATE_SIDE, C_CONDITION, C_STAGE, C_WINDOWS};
     cell->row = row_empty();
@@ -93,17 +92,12 @@ static bool copy_settings(const struct row *row, struct cell *cell, struct error
     for (size_t i = 0; i < sizeof always / sizeof *always; i++)
         cell->row.at[always[i]] = row->at[always[i]];
     if (row_has(row, C_VERIFIED)) cell->row.at[C_VERIFIED].text = "the run that was replayed";
-    if (!row_has(row, C_PLACEMENT)) cell->row.at[C_PLACEMENT].text = columns[C_PLACEMENT].neutral;
     for (const struct workload_setting *setting = cell->workload->settings; setting->column;
          setting++) {
         enum column column = setting->column;
         cell->row.at[column] = row->at[column];
-        if (row_has(row, column) || !setting->initial) continue;
-        if (!columns[column].neutral)
+        if (setting->initial && !row_has(row, column))
             return fail(error, "column %s is empty", columns[column].name);
-        cell->row.at[column].text = columns[column].neutral;
-        if (!column_is_text(column))
-            cell->row.at[column].number = strtod(columns[column].neutral, NULL);
     }
     if (row_has(row, C_WINDOW) && row_has(row, C_SEED)) return true;
     return fail(error, "column window_ns or seed is empty");

@@ -7,7 +7,7 @@ RELEASED=$ROOT/tests/fixtures/released
 
 # still_says FILE JSON: the report on FILE has every member that the release's report had
 still_says() {
-    lockbench report "$1" --format=json >now.json
+    lockbench report "$1" --format=json --record-command >now.json
     jq -e --slurpfile old "$2" '. as $now | $old[0] | [paths(scalars) as $path | getpath($path) == ($now | getpath($path))] |
         length > 20 and all' now.json
     [[ $(jq '.cells | length' now.json) == "$(jq '.cells | length' "$2")" ]]
@@ -89,4 +89,44 @@ END
     still_says "$RELEASED/explore.csv" "$RELEASED/explore.json"
     exits 0 lockbench plot "$RELEASED/explore.csv" --output=p
     [[ -s p/steps.svg ]]
+}
+
+@test "a released swap and a released choose open whole" {
+    still_says "$RELEASED/swap.csv" "$RELEASED/swap.json"
+    jq -e '.swaps[0] | .swapped == "Every acquisition was swapped." and (.best or .why_no_best)' now.json
+    still_says "$RELEASED/choose.csv" "$RELEASED/choose.json"
+    jq -e '.verdict' now.json
+}
+
+@test "a released simulation opens whole, and a released machine file is simulated" {
+    jq 'del(.simulated)' "$RELEASED/simulated.json" >figures.json
+    still_says "$RELEASED/simulated.csv" figures.json
+    jq -e '.simulated | contains("graviton2-16")' now.json
+    exits 0 lockbench simulate --machine="$RELEASED/graviton2-16.machine" --locks=ticket --dry-run
+    says '16 .*CPUs'
+}
+
+@test "a released profile opens whole, from a file or a pipe" {
+    still_says "$RELEASED/profile.csv" "$RELEASED/profile.json"
+    piped() { sed '' "$RELEASED/profile.csv" | lockbench "$@"; }
+    piped report - --format=json --record-command | cmp - now.json
+    [[ $(piped report /dev/stdin) == *'Lock sites'* && $(piped report /dev/stdin) != *--profile=* ]]
+    piped plot - --output=p
+    [[ -s p/sites.svg ]]
+    piped --profile=- --locks=ttas --threads=1 "${QUICK[@]}" --output=new.csv
+    [[ $(fields new.csv lengths | sort -u) == profile ]]
+    refuses 'is a profile, and holds no trials' replay <(cat "$RELEASED/profile.csv")
+    refuses 'cannot be combined' report <(cat "$SAMPLE" "$RELEASED/profile.csv")
+    refuses 'cannot be combined' report "$RELEASED/profile.csv" "$RELEASED/profile.csv"
+}
+
+@test "a sweep's JSON has the ranks and every finding of its text" {
+    lockbench report "$SAMPLE" --format=json >now.json
+    lockbench report "$SAMPLE" | tr -s ' \n' ' ' >report.txt
+    jq -e '([.rankings[].locks[]] | length) == (.cells | length) and .rankings[0].locks[0].best_rank == 1
+        and (.answer.advice | length > 0 and all(.best.lock == .tied[0]))
+        and (.answer.not_tried | index("busy neighbours"))' now.json
+    jq -r '.answer | .remarks[], .advice[].best.lock' now.json >findings.txt
+    while read -r finding; do grep -qF -- "$finding" report.txt; done <findings.txt
+    (($(lockbench report "$SAMPLE" | sed -n '/^Answer/,$p' | grep -c '^ *- ') == $(jq '.answer.remarks | length' now.json)))
 }

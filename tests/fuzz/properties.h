@@ -3,15 +3,16 @@
 #pragma once
 #include "analysis/gate_verdicts.h"
 #include "cli/lists.h"
-#include "cli/program_reports.h"
+#include "contenders/older_files.h"
 #include "contenders/plugin.h"
 #include "output/decision_report.h"
 #include "output/exports.h"
 #include "output/plot/figures.h"
+#include "output/profile_report.h"
+#include "output/report.h"
 #include "output/sections.h"
 #include "output/verdicts.h"
 #include "program/profile_replay.h"
-#include "program/profile_report.h"
 #include "record/machine_file.h"
 
 #include <string.h>
@@ -56,50 +57,27 @@ static inline bool contender_is_sound(const char *spelling) {
     return first.count > 0;
 }
 
-static inline void write_in_every_format(const struct document *document, FILE *out) {
-    write_terminal(document, out);
-    write_markdown(document, out);
-    write_html(document, out);
-}
-
-static inline void report_swap(struct group all, FILE *out) {
-    struct invocation invocation = {.program = "lockbench", .command = REPORT};
-    struct figures figures = {0};
+static inline void report_in_every_way(struct results *results, FILE *out) {
+    static const char *const formats[] = {"table", "markdown", "json", "csv", "gobench", "junit"};
+    struct conclusion conclusion;
     struct error error;
-    if (!present_swaps(&invocation, all, (struct words){0}, out, &error)) return;
-    invocation.given[O_FORMAT] = "json";
-    present_swaps(&invocation, all, (struct words){0}, out, &error);
-    swap_figures(all, &DEFAULT_PLOTS, &figures, &error);
-}
-
-static inline void report_trials(struct group all, FILE *out) {
-    struct view view = view_of(all);
+    if (!bring_up_to_date(results, true, &error) || !conclude(results, NULL, &conclusion, &error))
+        return;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        write_report(&conclusion, (struct report_request){formats[i], "lockbench", i == 1}, out,
+                     &error);
+    if (!conclusion.why_unranked) figures_of(&conclusion, &DEFAULT_PLOTS);
+    /* A whole HTML report would run gnuplot. */
     struct document document = {0};
     struct comparison comparison = {"a", "b", C_OPS_PER_S, {0.05}};
-    struct error error;
-    add_rankings(&document, &view, false);
-    add_answer(&document, &view);
-    figures_of_sweep(&view, &DEFAULT_PLOTS);
-    if (is_gate(all) ? comparison_of_gate(all, &comparison, &error)
-                     : comparison_of_runs(all, all, 0, &comparison, &error))
-        add_verdicts(&document, &comparison);
-    if (is_choose_run(all)) {
-        struct choose_decision decision = decide_choice(all, view_goal(&view, all.at[0]));
-        add_decision(&document, &decision);
-        add_decision_tables(&document, &decision, true);
-        figures_of_decision(&decision, &DEFAULT_PLOTS);
-        put_json(decision_json(&decision), 0, out);
+    if (results->is_profile) add_profile_sites(&document, &results->profile, true);
+    if (conclusion.kind == CONCLUSION_VERDICT) add_verdicts(&document, &conclusion.comparison);
+    if (conclusion.view.all.count) {
+        add_rankings(&document, &conclusion.view, false);
+        if (comparison_of_runs(conclusion.all, conclusion.all, 0, &comparison, &error))
+            add_verdicts(&document, &comparison);
     }
-    write_in_every_format(&document, out);
-    write_cells_json(all, (struct words){0}, out);
-}
-
-static inline void report_in_every_way(struct group all, FILE *out) {
-    if (has_swap_rows(all))
-        report_swap(all, out);
-    else
-        report_trials(all, out);
-    write_gobench(all, out);
+    write_html(&document, out);
 }
 
 static inline bool results_are_sound(const char *bytes, size_t size) {
@@ -117,7 +95,7 @@ static inline bool results_are_sound(const char *bytes, size_t size) {
     }
     struct text_buffer buffer;
     text_buffer_open(&buffer);
-    if (results.rows.count) report_in_every_way(results_group(&results), buffer.out);
+    if (results.rows.count) report_in_every_way(&results, buffer.out);
     return text_is_utf8(text_buffer_close(&buffer));
 }
 
@@ -133,20 +111,13 @@ static inline bool replay_is_sound(const char *path) {
 }
 
 static inline bool profile_file_is_sound(const char *path) {
-    struct profile profile = {0};
+    struct results file = {0};
     struct error error = {""};
-    if (!profile_read(path, &profile, &error)) return *error.text;
-    struct document document = {0};
+    if (!results_read(&file, path, &error)) return *error.text;
     struct text_buffer buffer;
     text_buffer_open(&buffer);
-    add_profile_sites(&document, &profile, true);
-    add_profile_answer(&document, &profile, "lockbench", path);
-    figures_of_profile(&profile, &DEFAULT_PLOTS);
-    write_in_every_format(&document, buffer.out);
-    write_profile_json(&profile, buffer.out);
-    profile_write(&profile, buffer.out);
-    return text_is_utf8(text_buffer_close(&buffer)) && is_profile_file(path) &&
-           replay_is_sound(path);
+    if (file.is_profile) report_in_every_way(&file, buffer.out);
+    return text_is_utf8(text_buffer_close(&buffer)) && replay_is_sound(path);
 }
 
 static inline bool profile_is_sound(const char *bytes, size_t size) {

@@ -1,5 +1,5 @@
 /* Each piece of evidence that an all-clear needs, taken away in turn. */
-#include "program/profile_verdict.h"
+#include "analysis/profile_verdict.h"
 #include "unit.h"
 
 /* Eight threads compute for a second on two CPUs, while a ninth joins them. */

@@ -1,7 +1,7 @@
 /* The parts of `profile` and `swap` that need no running program. */
+#include "analysis/swap_ranking.h"
 #include "program/profile_replay.h"
 #include "program/site_names.h"
-#include "program/swap_ranking.h"
 #include "system/files.h"
 #include "system/random.h"
 #include "system/scratch.h"
@@ -62,6 +62,27 @@ static enum swap_verdict verdict_of_speeds(double usual, double every_fourth, un
     return ranking.at[1].verdict;
 }
 
+/* Both locks are far faster than native. The rival's speed swings by `swing` from pass to pass. */
+static enum relation relation_of_rival(double share_of_best, double swing) {
+    struct results results = {0};
+    struct swap_ranking ranking;
+    struct error error;
+    for (unsigned rep = 1; rep <= 12; rep++) {
+        add_run(&results, "native", rep, 1, NAN, NAN);
+        add_run(&results, "best", rep, 4, 1e6, 0);
+        add_run(&results, "rival", rep, 4 * share_of_best * (rep % 2 ? swing : 1 / swing), 1e6, 0);
+    }
+    assert_true(swap_ranking_of(results.rows, &ranking, &error));
+    return ranking.at[2].to_best;
+}
+
+static void a_swapped_lock_ties_only_when_close_and_well_measured(void **state) {
+    assert_int_equal(relation_of_rival(0.98, 1.01), RELATION_TIE);
+    assert_int_equal(relation_of_rival(0.98, 1.5), RELATION_UNDECIDED);
+    assert_int_equal(relation_of_rival(0.8, 1.5), RELATION_UNDECIDED);
+    assert_int_equal(relation_of_rival(0.8, 1.01), RELATION_APART);
+}
+
 static void a_verdict_needs_runs_steadiness_and_swapped_locks(void **state) {
     assert_int_equal(verdict_of_speeds(2, 2, 7, 1e6, 0), SWAP_FASTER);
     assert_int_equal(verdict_of_speeds(2, 2, 6, 1e6, 0), SWAP_TOO_FEW_RUNS);
@@ -99,7 +120,7 @@ static struct site site_with(const char *name, double wait_ns, unsigned step_ns)
     struct words quantiles = {0};
     for (unsigned i = 0; i < SITE_QUANTILES; i++) words_add(&quantiles, text("%u", i * step_ns));
     for (enum site_column column = 0; column < SITE_COLUMNS; column++)
-        if (site_columns[column].unit != UNIT_TEXT) site.at[column].number = 1;
+        if (!holds_text(&site_columns[column])) site.at[column].number = 1;
     site.at[S_SITE].text = name;
     site.at[S_KIND].text = "mutex";
     site.at[S_WAIT].number = wait_ns;
@@ -146,5 +167,6 @@ static void the_worst_or_a_named_site_is_replayed(void **state) {
 SUITE(cmocka_unit_test(function_names_lose_their_types),
       cmocka_unit_test(wrappers_are_told_from_their_callers),
       cmocka_unit_test(a_verdict_needs_runs_steadiness_and_swapped_locks),
+      cmocka_unit_test(a_swapped_lock_ties_only_when_close_and_well_measured),
       cmocka_unit_test(noise_seldom_makes_any_of_five_locks_differ),
       cmocka_unit_test(the_worst_or_a_named_site_is_replayed));

@@ -55,12 +55,13 @@ static void mutated_files_of_the_other_commands_are_read_soundly_or_refused(void
     const char *swap = file_text_or_empty("tests/fuzz/swap.csv");
     const char *choose = file_text_or_empty("tests/fuzz/choose.csv");
     const char *machine = file_text_or_empty("tests/fixtures/simulate/round.machine");
-    struct profile sites;
+    struct results sites = {0};
     struct error error;
-    assert_true(profile_read("tests/fuzz/profile.csv", &sites, &error) && *machine);
+    assert_true(results_read(&sites, "tests/fuzz/profile.csv", &error) && sites.is_profile &&
+                *machine);
     struct results swapped = read_bytes(swap, strlen(swap));
     struct results chosen = read_bytes(choose, strlen(choose));
-    assert_true(has_swap_rows(results_group(&swapped)) && is_choose_run(results_group(&chosen)));
+    assert_true(swapped.rows.at[0]->kind == ROW_PROGRAM && is_choose_run(results_group(&chosen)));
     uint64_t random = 4;
     for (int i = 0; i < 300; i++) {
         assert_true(machine_is_sound(mutated(machine, &random)));

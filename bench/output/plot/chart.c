@@ -1,4 +1,6 @@
 /* Collects a chart's points, and cuts the chart into pages that fit the size asked for. */
+#include "output/plot/chart.h"
+
 #include "output/plot/chart_page.h"
 #include "system/memory.h"
 

@@ -2,6 +2,7 @@
 #include "output/plot/figures.h"
 
 #include "analysis/advice.h"
+#include "output/plot/winners.h"
 #include "record/roles.h"
 #include "system/memory.h"
 

@@ -12,5 +12,3 @@ struct figures figures_of_comparison(const struct comparison *comparison,
 /* Draws the heat map of a `choose`. */
 struct figures figures_of_decision(const struct choose_decision *decision,
                                    const struct plot_request *request);
-/* Draws the lock that the answer names for each setting. */
-void draw_winners(struct sweep_plot *plot, size_t locks_in_file);

@@ -9,7 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-const char *const picture_formats[] = {"svg", "png", "pdf", "term", NULL};
+const char *const picture_formats[] = {[PICTURE_SVG] = "svg",
+                                       [PICTURE_PNG] = "png",
+                                       [PICTURE_PDF] = "pdf",
+                                       [PICTURE_TERM] = "term",
+                                       NULL};
 
 void figures_add(struct figures *figures, struct figure figure, size_t page) {
     figure.picture = figure.name;

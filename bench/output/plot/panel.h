@@ -1,6 +1,6 @@
 /* Lays out one panel of a chart on one scale: its axes, and the points that go into it. */
 #pragma once
-#include "output/plot/chart_page.h"
+#include "output/plot/chart_content.h"
 
 struct panel {
     const struct chart_page *content;

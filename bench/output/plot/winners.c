@@ -1,7 +1,7 @@
 /* Draws the winner map, which is the sweep's answer as a picture. It has a row for each setting,
  * and a box each for the threads that fit the CPUs and for those that do not. */
+#include "output/plot/winners.h"
 #include "analysis/advice.h"
-#include "output/plot/figures.h"
 #include "output/plot/legend.h"
 
 #include <math.h>

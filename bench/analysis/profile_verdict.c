@@ -1,6 +1,6 @@
 /* Starts from "unknown". The waits that we timed can earn "locks", and only an account of all the
  * threads' time can earn "not-locks". */
-#include "program/profile_verdict.h"
+#include "analysis/profile_verdict.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,13 +1,13 @@
 /* Works out each contender's speed-up over the untouched program, and which one won. */
-#include "program/swap_ranking.h"
+#include "analysis/swap_ranking.h"
 
-#include "program/swap_trials.h"
 #include "stats/sample.h"
 #include "stats/verdict.h"
-#include "system/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+const char NATIVE[] = "native";
 
 /* The chance that noise makes any contender look faster, and likewise slower. */
 static const double FALSE_CALL_RATE = 0.01;
@@ -27,17 +27,6 @@ size_t swap_least_runs(size_t contenders) {
     return (size_t)ceil(-log2(alpha_for(contenders)));
 }
 
-double swap_median(const struct swap_entry *entry, enum column column) {
-    if (entry->failure) return NAN;
-    double *values = pool_alloc(entry->rows.count, sizeof *values);
-    size_t count = 0;
-    for (size_t i = 0; i < entry->rows.count; i++)
-        if (row_has(entry->rows.at[i], column))
-            values[count++] = entry->rows.at[i]->at[column].number;
-    sort_values(values, count);
-    return median_of_sorted(values, count);
-}
-
 static struct log_ratios paired(struct group rows, struct group base, enum column column) {
     struct log_ratios ratios = {0};
     for (size_t i = 0; i < rows.count && ratios.count < MAX_REPS; i++) {
@@ -55,15 +44,16 @@ static struct interval as_ratios(struct interval logs) {
 
 static enum swap_verdict verdict_of(const struct swap_entry *entry, struct log_ratios ratios,
                                     struct interval interval) {
-    struct rule rule = {SWAP_THRESHOLD, .higher_is_better = true};
-    double swapped = swap_median(entry, C_SWAPPED), passed = swap_median(entry, C_PASSED);
+    struct rule rule = {LEAST_DIFFERENCE, .higher_is_better = true};
+    double swapped = cell_median(entry->rows, C_SWAPPED),
+           passed = cell_median(entry->rows, C_PASSED);
     if (swapped < LEAST_SWAPPED) return SWAP_HARDLY_SWAPPED;
     enum verdict verdict = verdict_for(interval, rule);
     if (verdict == VERDICT_REGRESSED) return SWAP_SLOWER;
     if (verdict != VERDICT_IMPROVED && swapped < LEAST_SWAPPED_SHARE * (swapped + passed))
         return SWAP_HARDLY_SWAPPED;
     if (!isfinite(interval.low)) return SWAP_TOO_FEW_RUNS;
-    bool is_same = verdict == VERDICT_PASSED && interval.high < log1p(SWAP_THRESHOLD);
+    bool is_same = verdict == VERDICT_PASSED && interval.high < log1p(LEAST_DIFFERENCE);
     if (verdict != VERDICT_IMPROVED && !is_same) return SWAP_WITHIN_NOISE;
     if (count_outliers(ratios.at, ratios.count, interval.estimate, rule).matter)
         return SWAP_ERRATIC;
@@ -71,8 +61,7 @@ static enum swap_verdict verdict_of(const struct swap_entry *entry, struct log_r
 }
 
 static struct swap_entry entry_of(struct group rows) {
-    struct swap_entry entry = {.verdict = SWAP_NO_SCORE};
-    entry.rows = rows;
+    struct swap_entry entry = {rows, .verdict = SWAP_NO_SCORE, .to_best = RELATION_APART};
     entry.speed_up = entry.cpu_cost = (struct interval){NAN, NAN, NAN};
     for (size_t i = rows.count; i-- > 0;)
         if (row_status(rows.at[i]) != STATUS_OK) entry.failure = rows.at[i];
@@ -95,6 +84,17 @@ static int fastest_first(const void *first, const void *second) {
     return value_compare(C_LOCK, a->rows.at[0]->at[C_LOCK], b->rows.at[0]->at[C_LOCK]);
 }
 
+static enum relation relation_to(const struct swap_entry *best, const struct swap_entry *entry,
+                                 double alpha) {
+    struct log_ratios ratios = paired(entry->rows, best->rows, C_OPS_PER_S);
+    if (ratios.count < 2) return RELATION_UNDECIDED;
+    struct interval interval = signed_rank_interval(ratios.at, ratios.count, alpha);
+    if (interval.high < 0 && -interval.estimate > log1p(LEAST_DIFFERENCE)) return RELATION_APART;
+    sort_values(ratios.at, ratios.count);
+    return tie_or_undecided(interval.estimate,
+                            sqrt(estimate_of_sorted(ratios.at, ratios.count).variance));
+}
+
 static void find_best(struct swap_ranking *ranking, double alpha) {
     for (struct swap_entry *entry = ranking->at; entry < ranking->at + ranking->count; entry++) {
         const struct row *row = entry->rows.at[0];
@@ -105,9 +105,24 @@ static void find_best(struct swap_ranking *ranking, double alpha) {
             ranking->best = entry;
             continue;
         }
-        struct log_ratios ratios = paired(entry->rows, ranking->best->rows, C_OPS_PER_S);
-        entry->ties_with_best = signed_rank_interval(ratios.at, ratios.count, alpha).high >= 0;
+        entry->to_best = relation_to(ranking->best, entry, alpha);
     }
+}
+
+/* A run may have missed a whole program, whose acquisitions nobody counted. */
+static bool passed_more(const struct row *row, const struct row *other) {
+    if (row_has(row, C_PASSED_KINDS) && !row_has(other, C_PASSED_KINDS)) return true;
+    return row->at[C_PASSED].number > other->at[C_PASSED].number;
+}
+
+static void add_contender(struct swap_ranking *ranking, struct swap_entry entry) {
+    ranking->any_failed |= entry.failure && status_is_failure(row_status(entry.failure));
+    ranking->any_compared |= !entry.failure && entry.verdict != SWAP_HARDLY_SWAPPED;
+    for (size_t i = 0; i < entry.rows.count && !entry.failure; i++) {
+        const struct row *row = entry.rows.at[i], *most = ranking->most_passed;
+        if (row_has(row, C_PASSED) && (!most || passed_more(row, most))) ranking->most_passed = row;
+    }
+    ARRAY_ADD(ranking, entry);
 }
 
 bool swap_ranking_of(struct group rows, struct swap_ranking *ranking, struct error *error) {
@@ -124,7 +139,7 @@ bool swap_ranking_of(struct group rows, struct swap_ranking *ranking, struct err
         if (row_says(by_lock.at[i].at[0], C_LOCK, NATIVE)) continue;
         struct swap_entry entry = entry_of(by_lock.at[i]);
         if (has_baseline && !entry.failure) judge(&entry, native, alpha);
-        ARRAY_ADD(ranking, entry);
+        add_contender(ranking, entry);
     }
     qsort(ranking->at + 1, ranking->count - 1, sizeof *ranking->at, fastest_first);
     find_best(ranking, alpha);

@@ -1,9 +1,9 @@
 /* Puts a profile into tables, sentences, JSON and a bar chart. */
-#include "program/profile_report.h"
+#include "output/profile_report.h"
 
+#include "analysis/profile_verdict.h"
 #include "output/exports.h"
 #include "output/plot/row_chart.h"
-#include "program/profile_verdict.h"
 #include "record/command.h"
 
 #include <math.h>
@@ -37,26 +37,19 @@ static size_t sites_worth_showing(const struct profile *profile, size_t most) {
     return shown;
 }
 
-static void add_columns(struct table *table, const char *titles) {
-    struct words split = words_split(titles, ',');
-    for (size_t i = 0; i < split.count; i++) table_column(table, split.at[i], 'r');
-}
-
 static void add_losses(struct document *document, const struct profile *profile, size_t shown) {
     struct table table = {0};
-    add_columns(&table, "#,time lost,share,acquisitions,contended,retakes,failed");
+    table_columns(&table, "#,time lost,share,acquisitions,contended,retakes,failed", 'r');
     table_column(&table, "site", 'l');
     for (size_t i = 0; i < shown; i++) {
         const union value *at = profile->at[i].at;
-        struct words *cells = &table_line(&table)->cells;
-        words_add(cells, text("%zu", i + 1));
-        words_add(cells, show_time(&profile->at[i], S_WAIT));
-        words_add(cells, show_share(share_of(at[S_WAIT].number, at[S_THREAD_TIME].number)));
-        words_add(cells, show_count(at[S_ACQUISITIONS].number));
-        words_add(cells, show_share(share_of(at[S_CONTENDED].number, at[S_ACQUISITIONS].number)));
-        words_add(cells, at[S_RETAKES].number > 0 ? show_count(at[S_RETAKES].number) : "-");
-        words_add(cells, at[S_FAILED].number > 0 ? show_count(at[S_FAILED].number) : "-");
-        words_add(cells, at[S_SITE].text);
+        struct line *line = table_line(&table);
+        LINE_ADD(line, text("%zu", i + 1), show_time(&profile->at[i], S_WAIT),
+                 show_share(share_of(at[S_WAIT].number, at[S_THREAD_TIME].number)),
+                 show_count(at[S_ACQUISITIONS].number),
+                 show_share(share_of(at[S_CONTENDED].number, at[S_ACQUISITIONS].number)),
+                 at[S_RETAKES].number > 0 ? show_count(at[S_RETAKES].number) : "-",
+                 at[S_FAILED].number > 0 ? show_count(at[S_FAILED].number) : "-", at[S_SITE].text);
     }
     document_add_table(document, table);
 }
@@ -65,20 +58,18 @@ static void add_times(struct document *document, const struct profile *profile, 
     static const enum site_column times[] = {S_WAIT_P50, S_WAIT_P99, S_WAIT_MAX, S_HOLD_P50,
                                              S_HOLD_P99, S_GAP_P50,  S_GAP_P99};
     struct table table = {0};
-    add_columns(&table, "#");
+    table_columns(&table, "#", 'r');
     table_column(&table, "kind", 'l');
-    add_columns(&table, "locks,threads,reads,wait p50,p99,longest,hold p50,p99,gap p50,p99");
+    table_columns(&table, "locks,threads,reads,wait p50,p99,longest,hold p50,p99,gap p50,p99", 'r');
     for (size_t i = 0; i < shown; i++) {
         const union value *at = profile->at[i].at;
-        struct words *cells = &table_line(&table)->cells;
-        words_add(cells, text("%zu", i + 1));
-        words_add(cells, at[S_KIND].text);
-        words_add(cells, show_count(at[S_LOCKS].number));
-        words_add(cells, show_count(at[S_THREADS].number));
+        struct line *line = table_line(&table);
+        LINE_ADD(line, text("%zu", i + 1), at[S_KIND].text, show_count(at[S_LOCKS].number),
+                 show_count(at[S_THREADS].number));
         bool has_reads = strcmp(at[S_KIND].text, "rwlock") == 0 && !isnan(at[S_READ_SHARE].number);
-        words_add(cells, has_reads ? show_share(at[S_READ_SHARE].number) : "-");
+        words_add(&line->cells, has_reads ? show_share(at[S_READ_SHARE].number) : "-");
         for (size_t time = 0; time < sizeof times / sizeof *times; time++)
-            words_add(cells, show_time(&profile->at[i], times[time]));
+            words_add(&line->cells, show_time(&profile->at[i], times[time]));
     }
     document_add_table(document, table);
 }
@@ -123,13 +114,12 @@ static void add_account(struct document *document, const struct profile_findings
                  {"unexplained", account->unexplained_ns}};
     if (found->doubts[DOUBT_NO_ACCOUNT] || found->doubts[DOUBT_FEW_LOOKS]) return;
     struct table table = {0};
-    add_columns(&table, "time,share");
+    table_columns(&table, "time,share", 'r');
     table_column(&table, "state", 'l');
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        struct words *cells = &table_line(&table)->cells;
-        words_add(cells, show_measure(parts[i].ns, UNIT_TIME));
-        words_add(cells, show_share(share_of(parts[i].ns, account->total_ns)));
-        words_add(cells, parts[i].title);
+        struct line *line = table_line(&table);
+        LINE_ADD(line, show_measure(parts[i].ns, UNIT_TIME),
+                 show_share(share_of(parts[i].ns, account->total_ns)), parts[i].title);
     }
     document_add(document, HEADING, "The time of all threads, sampled");
     document_add_table(document, table);
@@ -192,8 +182,8 @@ static bool is_worth_saying(enum profile_doubt doubt, const struct profile_findi
     return doubt == DOUBT_UNRECORDED;
 }
 
-static void add_verdict(struct document *document, const struct profile *profile,
-                        const struct profile_findings *found) {
+static struct words verdict_in_words(const struct profile *profile,
+                                     const struct profile_findings *found) {
     struct words sentences = {0};
     words_add(&sentences, waiting_in_words(profile, found));
     if (found->verdict == PROFILE_NOT_LOCKS)
@@ -205,7 +195,7 @@ static void add_verdict(struct document *document, const struct profile *profile
     for (enum profile_doubt doubt = 0; doubt < PROFILE_DOUBTS; doubt++)
         if (found->doubts[doubt] && is_worth_saying(doubt, found))
             words_add(&sentences, doubt_in_words(doubt, &profile->at[0], found));
-    document_add(document, PARAGRAPH, words_join(sentences, " "));
+    return sentences;
 }
 
 /* Each waits in another way, and none of them collapses when threads outnumber CPUs. The last
@@ -236,7 +226,7 @@ void add_profile_answer(struct document *document, const struct profile *profile
                         const char *lockbench, const char *path) {
     struct profile_findings found = profile_findings_of(profile);
     add_account(document, &found);
-    add_verdict(document, profile, &found);
+    document_add(document, PARAGRAPH, words_join(verdict_in_words(profile, &found), " "));
     if (found.is_worth_trying_locks)
         add_next_step(document, profile->at[0].at, found.can_swap, text_for_shell(lockbench), path);
 }
@@ -262,7 +252,7 @@ void write_profile_json(const struct profile *profile, FILE *out) {
     for (const struct site *site = profile->at; site < profile->at + profile->count; site++) {
         json_t *object = json_object();
         for (enum site_column column = 0; column < SITE_COLUMNS; column++) {
-            json_t *value = site_columns[column].unit == UNIT_TEXT
+            json_t *value = holds_text(&site_columns[column])
                                 ? json_pack("s?", site->at[column].text)
                                 : json_figure(site->at[column].number);
             json_object_set_new(object, site_columns[column].name, value);
@@ -270,8 +260,10 @@ void write_profile_json(const struct profile *profile, FILE *out) {
         json_array_append_new(sites, object);
     }
     struct profile_findings found = profile_findings_of(profile);
-    put_json(json_pack("{ss so so so}", "verdict", profile_verdict_names[found.verdict],
-                       "waiting_share", json_figure(found.waiting_share), "account",
+    put_json(json_pack("{ss so sb sb so so so}", "verdict", profile_verdict_names[found.verdict],
+                       "remarks", json_words(verdict_in_words(profile, &found)),
+                       "worth_trying_locks", found.is_worth_trying_locks, "can_swap",
+                       found.can_swap, "waiting_share", json_figure(found.waiting_share), "account",
                        account_json(&found), "sites", sites),
              JSON_INDENT(1), out);
     fputc('\n', out);

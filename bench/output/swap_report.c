@@ -1,5 +1,5 @@
 /* Puts the ranking of a `swap` into a table, sentences, JSON and a chart. */
-#include "program/swap_report.h"
+#include "output/swap_report.h"
 
 #include "output/exports.h"
 #include "output/plot/row_chart.h"
@@ -28,28 +28,23 @@ static enum tone tone_of(const struct swap_entry *entry) {
 }
 
 static void add_table(struct document *document, const struct swap_ranking *ranking) {
-    static const char *const titles[] = {"time",     "score",    "speed-up", "interval",
-                                         "CPU time", "CPU cost", "interval", "swapped"};
     struct table table = {0};
     table_column(&table, "lock", 'l');
-    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++)
-        table_column(&table, titles[i], 'r');
+    table_columns(&table, "time,score,speed-up,interval,CPU time,CPU cost,interval,swapped", 'r');
     table_column(&table, "verdict", 'l');
     for (const struct swap_entry *entry = ranking->at; entry < ranking->at + ranking->count;
          entry++) {
         struct line *line = table_line(&table);
-        double swapped = swap_median(entry, C_SWAPPED), score = swap_median(entry, C_SCORE);
+        double swapped = cell_median(entry->rows, C_SWAPPED),
+               score = cell_median(entry->rows, C_SCORE);
         line->tone = tone_of(entry);
-        words_add(&line->cells, label_of(entry));
-        words_add(&line->cells, show_measure(swap_median(entry, C_ELAPSED), UNIT_TIME));
-        words_add(&line->cells, isnan(score) ? "-" : text(score < 1e4 ? "%.4g" : "%.0f", score));
-        words_add(&line->cells, show_ratio(entry->speed_up.estimate));
-        words_add(&line->cells, show_interval(entry->speed_up));
-        words_add(&line->cells, show_measure(swap_median(entry, C_CPU_PER_OP), UNIT_TIME));
-        words_add(&line->cells, show_ratio(entry->cpu_cost.estimate));
-        words_add(&line->cells, show_interval(entry->cpu_cost));
-        words_add(&line->cells, isnan(swapped) ? "-" : text("%.0f", swapped));
-        words_add(&line->cells, swap_verdict_name(entry));
+        LINE_ADD(line, label_of(entry),
+                 show_measure(cell_median(entry->rows, C_ELAPSED), UNIT_TIME),
+                 isnan(score) ? "-" : text(score < 1e4 ? "%.4g" : "%.0f", score),
+                 show_ratio(entry->speed_up.estimate), show_interval(entry->speed_up),
+                 show_measure(cell_median(entry->rows, C_CPU_PER_OP), UNIT_TIME),
+                 show_ratio(entry->cpu_cost.estimate), show_interval(entry->cpu_cost),
+                 isnan(swapped) ? "-" : text("%.0f", swapped), swap_verdict_name(entry));
     }
     document_add_table(document, table);
 }
@@ -64,15 +59,8 @@ static const char *swapped_in_words(const struct row *row) {
                 row->at[C_LOCK].text, swapped, swapped + passed, row_show(row, C_PASSED_KINDS));
 }
 
-/* A run may have missed a whole program, whose acquisitions nobody counted. */
-static bool passed_more(const struct row *row, const struct row *other) {
-    if (row_has(row, C_PASSED_KINDS) && !row_has(other, C_PASSED_KINDS)) return true;
-    return row->at[C_PASSED].number > other->at[C_PASSED].number;
-}
-
-static void add_remarks(struct document *document, const struct swap_ranking *ranking) {
+static struct words remarks_on(const struct swap_ranking *ranking) {
     struct words remarks = {0};
-    const struct row *most_passed = NULL;
     for (const struct swap_entry *entry = ranking->at; entry < ranking->at + ranking->count;
          entry++) {
         const struct row *first = entry->rows.at[0];
@@ -88,14 +76,8 @@ static void add_remarks(struct document *document, const struct swap_ranking *ra
                                      "from swapping itself, which moves a lock to a cache line of "
                                      "its own. The other locks have that effect too.",
                                      label_of(entry)));
-        for (size_t i = 0; i < entry->rows.count && !entry->failure; i++) {
-            const struct row *row = entry->rows.at[i];
-            if (row_has(row, C_PASSED) && (!most_passed || passed_more(row, most_passed)))
-                most_passed = row;
-        }
     }
-    if (most_passed) document_add(document, PARAGRAPH, swapped_in_words(most_passed));
-    document_add_list(document, "Remarks", remarks);
+    return remarks;
 }
 
 static bool any_has(const struct swap_ranking *ranking, enum swap_verdict verdict) {
@@ -121,15 +103,21 @@ static const char *why_no_winner(const struct swap_ranking *ranking) {
     return "No lock was reliably faster than native.";
 }
 
+static const char *rivals_in_words(const struct swap_ranking *ranking, enum relation relation,
+                                   const char *opening) {
+    struct words names = {0};
+    for (size_t i = 0; i < ranking->count; i++)
+        if (ranking->at[i].to_best == relation) words_add(&names, label_of(&ranking->at[i]));
+    return names.count ? text(" %s %s.", opening, words_in_prose(names, 5)) : "";
+}
+
 static void add_winner(struct document *document, const struct swap_ranking *ranking,
                        const char *lockbench) {
     const struct swap_entry *best = ranking->best;
     const struct row *row = best->rows.at[0];
-    struct words tied = {0};
-    for (size_t i = 0; i < ranking->count; i++)
-        if (ranking->at[i].ties_with_best) words_add(&tied, label_of(&ranking->at[i]));
-    const char *ties =
-        tied.count ? text(" It cannot be told apart from %s.", words_in_prose(tied, 5)) : "";
+    const char *ties = text("%s%s", rivals_in_words(ranking, RELATION_TIE, "It ties with"),
+                            rivals_in_words(ranking, RELATION_UNDECIDED,
+                                            "The runs are too noisy to decide between it and"));
     document_add(document, PARAGRAPH,
                  text("%s makes the program %.2f times as fast (%s), for %.2f times the CPU "
                       "time.%s To run the program with it:",
@@ -155,7 +143,9 @@ void add_swap_ranking(struct document *document, const struct swap_ranking *rank
                       text_counted(ranking->at[0].rows.count, "run"), row_show(row, C_CPUS),
                       measure_in_words(row)));
     add_table(document, ranking);
-    add_remarks(document, ranking);
+    if (ranking->most_passed)
+        document_add(document, PARAGRAPH, swapped_in_words(ranking->most_passed));
+    document_add_list(document, "Remarks", remarks_on(ranking));
     if (ranking->best)
         add_winner(document, ranking, lockbench);
     else
@@ -174,17 +164,21 @@ json_t *swap_ranking_json(const struct swap_ranking *ranking) {
          entry++) {
         const struct row *row = entry->failure ? entry->failure : entry->rows.at[0];
         const char *verdict = entry->verdict == SWAP_BASELINE ? NULL : swap_verdict_name(entry);
-        json_array_append_new(locks, json_pack("{ss ss ss? ss? so so sb}", "lock", label_of(entry),
-                                               "status", row->at[C_STATUS].text, "notes",
-                                               row->at[C_NOTES].text, "verdict", verdict,
-                                               "speed_up", interval_json(entry->speed_up),
-                                               "cpu_cost", interval_json(entry->cpu_cost),
-                                               "ties_with_best", entry->ties_with_best));
+        json_array_append_new(
+            locks, json_pack("{ss ss ss? ss? so so sb sb}", "lock", label_of(entry), "status",
+                             row->at[C_STATUS].text, "notes", row->at[C_NOTES].text, "verdict",
+                             verdict, "speed_up", interval_json(entry->speed_up), "cpu_cost",
+                             interval_json(entry->cpu_cost), "ties_with_best",
+                             entry->to_best == RELATION_TIE, "undecided_with_best",
+                             entry->to_best == RELATION_UNDECIDED));
     }
     const struct row *row = ranking->at[0].rows.at[0];
-    return json_pack("{ss? ss? ss? so}", "run_id", row->at[C_RUN_ID].text, "command",
+    return json_pack("{ss? ss? ss? ss? ss? so so}", "run_id", row->at[C_RUN_ID].text, "command",
                      row->at[C_COMMAND].text, "best",
-                     ranking->best ? label_of(ranking->best) : NULL, "locks", locks);
+                     ranking->best ? label_of(ranking->best) : NULL, "why_no_best",
+                     ranking->best ? NULL : why_no_winner(ranking), "swapped",
+                     ranking->most_passed ? swapped_in_words(ranking->most_passed) : NULL,
+                     "remarks", json_words(remarks_on(ranking)), "locks", locks);
 }
 
 /* A row chart picks its colours and shapes by the gate's verdicts. */
@@ -204,7 +198,7 @@ void add_swap_figure(struct figures *figures, const struct swap_ranking *ranking
                                            text("%.120s", row_show(row, C_COMMAND)),
                                            "Dashed lines mark a change of 5%."},
                               .of_ratios = true,
-                              .threshold = SWAP_THRESHOLD};
+                              .threshold = LEAST_DIFFERENCE};
     for (size_t i = 1; i < ranking->count; i++) {
         const struct swap_entry *entry = &ranking->at[i];
         struct interval speed_up = entry->speed_up;

@@ -1,8 +1,8 @@
 /* What the rows of a `swap` say, as text, as JSON and as a figure. */
 #pragma once
+#include "analysis/swap_ranking.h"
 #include "output/document.h"
 #include "output/plot/page.h"
-#include "program/swap_ranking.h"
 
 #include <jansson.h>
 

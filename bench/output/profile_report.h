@@ -2,7 +2,7 @@
 #pragma once
 #include "output/document.h"
 #include "output/plot/page.h"
-#include "program/profile.h"
+#include "record/profile.h"
 
 /* The tables show the worst few sites, or with `all_sites` every one. */
 void add_profile_sites(struct document *document, const struct profile *profile, bool all_sites);

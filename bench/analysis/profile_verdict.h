@@ -1,6 +1,6 @@
 /* Decides from a profile's rows whether locks are the problem. It prints nothing. */
 #pragma once
-#include "program/profile.h"
+#include "record/profile.h"
 
 enum profile_verdict { PROFILE_UNKNOWN, PROFILE_LOCKS, PROFILE_NOT_LOCKS };
 extern const char *const profile_verdict_names[];

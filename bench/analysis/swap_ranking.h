@@ -1,8 +1,12 @@
 /* Compares each contender of a `swap` with the untouched program, from the rows alone. Runs of the
  * same pass form a pair, and the interval and the verdict are worked out as the gate does. */
 #pragma once
-#include "record/group.h"
+#include "analysis/contest.h"
+#include "analysis/summary.h"
 #include "stats/interval.h"
+
+/* This is the label and the `contender` of the untouched program. */
+extern const char NATIVE[];
 
 enum swap_verdict {
     SWAP_BASELINE,
@@ -21,20 +25,18 @@ struct swap_entry {
     const struct row *failure; /* or NULL */
     enum swap_verdict verdict;
     struct interval speed_up, cpu_cost; /* as ratios to native; NaN without a score */
-    bool ties_with_best;
+    enum relation to_best;              /* Only a rival for the best place is anything but apart. */
 };
 
 struct swap_ranking {
     ARRAY_OF(struct swap_entry);   /* native first, and then the fastest first */
     const struct swap_entry *best; /* of those that are faster and have no hazard, or NULL */
     size_t least_runs;             /* that give an interval */
+    const struct row *most_passed; /* the run that swapped the least of its locks, or NULL */
+    bool any_failed, any_compared; /* of the contenders */
 };
-
-static const double SWAP_THRESHOLD = 0.05;
 
 /* The rows must be those of one run. */
 bool swap_ranking_of(struct group rows, struct swap_ranking *ranking, struct error *error);
 size_t swap_least_runs(size_t contenders);
-/* NaN for an entry that failed. */
-double swap_median(const struct swap_entry *entry, enum column column);
 const char *swap_verdict_name(const struct swap_entry *entry);
