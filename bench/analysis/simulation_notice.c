@@ -1,7 +1,7 @@
 /* Holds the errors that were measured for `simulate`, and finds the rows to which they apply. */
 #include "analysis/simulation_notice.h"
 
-#include "analysis/view.h"
+#include "analysis/summary.h"
 #include "record/machine_file.h"
 
 enum { LEAST_TESTED_THREADS = 8, MOST_MACHINES = 5, MOST_NAMES = 4 };

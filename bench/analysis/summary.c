@@ -6,6 +6,7 @@
 #include "system/memory.h"
 
 #include <math.h>
+#include <string.h>
 
 const struct row *cell_worst(struct group cell) {
     const struct row *worst = cell.at[0];
@@ -77,4 +78,9 @@ struct group undisturbed_rows(struct group rows, size_t least) {
 
 bool row_is_floor(const struct row *row) {
     return row_says(row, row_has(row, C_CONTENDER) ? C_CONTENDER : C_LOCK, "none");
+}
+
+bool setting_is_neutral(const struct row *row, enum column column) {
+    return !row_has(row, column) ||
+           (columns[column].neutral && strcmp(row_show(row, column), columns[column].neutral) == 0);
 }

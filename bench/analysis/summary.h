@@ -30,3 +30,5 @@ enum { PASSING_NOTES = 1U << NOTE_BUSY | 1U << NOTE_STEAL | 1U << NOTE_DRIFT };
 struct group undisturbed_rows(struct group rows, size_t least);
 /* Says whether this is the `none` contender, the harness's floor, which is never ranked. */
 bool row_is_floor(const struct row *row);
+/* Says whether the setting is absent, or has the value that changes nothing. */
+bool setting_is_neutral(const struct row *row, enum column column);

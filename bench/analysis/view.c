@@ -151,11 +151,6 @@ const char *settings_in_words(const struct row *row, struct keys keys) {
     return words_join(parts, ", ");
 }
 
-bool setting_is_neutral(const struct row *row, enum column column) {
-    return !row_has(row, column) ||
-           (columns[column].neutral && strcmp(row_show(row, column), columns[column].neutral) == 0);
-}
-
 const char *shared_settings_in_words(struct group all) {
     struct keys keys = keys_without(keys_of(OF_SETTING), C_RUN), shared = {.count = 0};
     struct keys varying = keys_varying(keys, all);

@@ -53,7 +53,6 @@ const char *view_heading(const struct view *view, const char *heading);
 const char *settings_in_words(const struct row *row, struct keys keys);
 /* Does the same for the settings that all rows share, apart from those that change nothing. */
 const char *shared_settings_in_words(struct group all);
-bool setting_is_neutral(const struct row *row, enum column column);
 
 /* Groups the rows by thread count. Where there are more than `most` counts, it keeps those that
  * tell the most: the first and last, the CPU count and the one after it, and doublings. */

@@ -1,6 +1,7 @@
 /* Makes simulated threads wait for their cache lines. */
 #include "predict/accesses.h"
 
+#include "predict/spinning.h"
 #include "predict/traffic.h"
 #include "simulator/fibers.h"
 #include "system/memory.h"

@@ -1,5 +1,5 @@
 /* Groups the usable CPUs into cores, last-level caches and NUMA nodes. */
-#include "predict/host.h"
+#include "predict/host_shape.h"
 
 #include "system/memory.h"
 

@@ -4,34 +4,7 @@
  * nothing and missed no line in between. A loop that counts never looks like that, so it is run
  * one iteration at a time, and gives up when it would on a real machine. */
 #pragma once
-#include "predict/caches.h"
-
-enum { MOST_WATCHED_LINES = 8 };
-
-struct spin {
-    uintptr_t pc;          /* The loop may start at this access. It is 0 for none. */
-    uint64_t fingerprint;  /* The thread had this fingerprint when it was there. */
-    unsigned fingerprints; /* This many were taken there so far. */
-    int64_t started_at, time_in_kernel;
-    unsigned accesses, patience; /* A later start is tried once there were `patience` accesses. */
-    struct watched_line {
-        struct cache_line *line;
-        uint64_t changes;
-        bool writes;
-    } lines[MOST_WATCHED_LINES];
-    unsigned line_count;
-
-    bool is_aside;
-    bool runs_in_full; /* It is never set aside. */
-    int64_t period;    /* One iteration takes this long, while the thread is set aside. */
-};
-
-/* Call this when the thread does something that a spinning one does not. */
-static inline void spin_forget(struct spin *spin) {
-    spin->pc = 0;
-}
-
-struct timed_thread;
+#include "predict/timeline.h"
 
 /* Call this just before each access of a lock takes effect. True means that the thread spins. It is
  * then due again when one of its lines has changed, and must begin the access anew. */

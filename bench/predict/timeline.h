@@ -4,12 +4,37 @@
  * There is one timeline in a process. It is never taken down: the process ends with the trial. */
 #pragma once
 #include "predict/caches.h"
-#include "predict/spinning.h"
 
 #include <sys/queue.h>
 
 /* A core has about this many misses outstanding at once. */
 enum { MOST_FETCHES = 10 };
+
+enum { MOST_WATCHED_LINES = 8 };
+
+/* This is what is known of a loop in which a thread may be spinning. */
+struct spin {
+    uintptr_t pc;          /* The loop may start at this access. It is 0 for none. */
+    uint64_t fingerprint;  /* The thread had this fingerprint when it was there. */
+    unsigned fingerprints; /* This many were taken there so far. */
+    int64_t started_at, time_in_kernel;
+    unsigned accesses, patience; /* A later start is tried once there were `patience` accesses. */
+    struct watched_line {
+        struct cache_line *line;
+        uint64_t changes;
+        bool writes;
+    } lines[MOST_WATCHED_LINES];
+    unsigned line_count;
+
+    bool is_aside;
+    bool runs_in_full; /* It is never set aside. */
+    int64_t period;    /* One iteration takes this long, while the thread is set aside. */
+};
+
+/* Call this when the thread does something that a spinning one does not. */
+static inline void spin_forget(struct spin *spin) {
+    spin->pc = 0;
+}
 
 struct timed_thread {
     unsigned index, core;

@@ -3,6 +3,7 @@
 #include "predict/windows.h"
 
 #include "predict/fairness.h"
+#include "predict/spinning.h"
 #include "predict/stepping.h"
 #include "predict/workload.h"
 #include "record/notes.h"

@@ -2,7 +2,7 @@
  * each signal that is sent to lockbench exactly once. SIGKILL ends both, SIGSTOP stops only
  * lockbench, and SIGCHLD is lockbench's own. */
 #pragma once
-#include "program/launch.h"
+#include "program/launch_state.h"
 
 /* Signals that would end lockbench stay blocked afterwards, so that a second Ctrl-C cannot cost the
  * user the results. */

@@ -1,41 +1,6 @@
 /* Runs the user's program, with or without a preloaded library, and waits for it. */
 #pragma once
-#include "program/preload/run_state.h"
-#include "system/child.h"
-
-#include <sys/types.h>
-
-enum launch_mode {
-    /* The program has lockbench's streams and terminal, and gets the signals that lockbench gets.
-     */
-    LAUNCH_IN_FOREGROUND,
-    /* Its output is kept from the terminal, and it is killed with all that it started when the time
-     * is up or lockbench is interrupted. It reads lockbench's input only if that is a file. */
-    LAUNCH_FOR_TIMING,
-};
-
-struct launch {
-    struct words command;
-    enum launch_mode mode;
-    const char *library, *shared_memory; /* both NULL to leave the program untouched */
-    uint64_t timeout_ns;                 /* for timing: 0 for none */
-    const char *score_pattern;           /* for timing: what to look for in the output, or NULL */
-    /* In the foreground: it returns the nanoseconds until it is to be called again. */
-    uint64_t (*tick)(void *context);
-    void *context;
-
-    /* In the foreground. The first two are set before the first tick. */
-    pid_t process, keeper; /* All of the program's processes are descendants of the keeper. */
-    bool left_running;     /* Some of them outlived the command. */
-
-    /* For timing. Each may be NULL. */
-    const char *score;        /* the pattern's last match in stdout, or without one in stderr */
-    const char *last_message; /* the last line of stderr */
-
-    struct child_end end;
-    uint64_t elapsed_ns, ended_ns;
-    struct run_state seen; /* what the library said of itself */
-};
+#include "program/launch_state.h"
 
 /* False only when the program could not be started. */
 bool launch_run(struct launch *launch, struct error *error);
@@ -49,12 +14,3 @@ bool launch_died_of_seccomp(const struct launch *launch);
 const char *launch_unseen(const struct launch *launch);
 /* Why a command showed no lock calls. */
 const char *launch_why_no_locks(const struct launch *launch);
-
-/* How the two modes start the program. Both functions are given `argument`. */
-struct program_start {
-    /* This runs in the program's parent, which holds lockbench's files open for it. */
-    void (*prepare)(void *argument);
-    void (*body)(void *argument); /* This runs in the program's process. */
-    void *argument;
-    atomic_bool *run_has_ended; /* It may be NULL. */
-};

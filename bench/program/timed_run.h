@@ -1,5 +1,5 @@
 /* Runs a program for timing: away from the terminal, and with its output read as it comes. */
 #pragma once
-#include "program/launch.h"
+#include "program/launch_state.h"
 
 bool timed_run(struct launch *launch, const struct program_start *start, struct error *error);

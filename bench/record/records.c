@@ -169,8 +169,8 @@ static bool split(struct splitter *s) {
     if (s->offset == 0 && s->end == 0) return fail(s->error, "the file is empty");
     if (!s->record.delimiter)
         return fail(s->error, "not a lockbench result file: no header with its columns (lock, "
-                              "workload, threads, ops_per_s) separated by commas, semicolons or "
-                              "tabs");
+                              "workload, threads, ops_per_s) or a profile's (site, acquisitions), "
+                              "separated by commas, semicolons or tabs");
     if (!finish(s)) return fail_in(s->error, "line %zu", s->record.line);
     return true;
 }

@@ -1,24 +1,8 @@
-/* A plan is the cells to measure. A cell is one contender at one setting, held as the row that
- * each of its trials starts from. */
+/* Makes a plan from what the user asks to sweep. */
 #pragma once
-#include "contenders/contender.h"
-#include "system/placement.h"
+#include "sweep/cell.h"
 
 enum { MAX_CELLS = 100000, MAX_TRIALS = 2000000 };
-
-struct cell {
-    struct row row;
-    const struct contender *contender;
-    const struct workload *workload;
-    const struct placement *placement;
-    const struct lock_profile *profile; /* It is NULL without --profile. */
-    double expected_ns;                 /* One trial should take this long. */
-};
-
-struct plan {
-    struct cell *cells;
-    size_t count;
-};
 
 struct values {
     ARRAY_OF(union value);
@@ -36,17 +20,6 @@ struct request {
     double window_ns;
     double least_window_ns;
     bool times_waits;
-};
-
-struct planned_trial {
-    const struct cell *cell;
-    unsigned rep;
-    struct group *rows; /* Its row is added to these, unless this is NULL. */
-    bool starts_pass;
-};
-
-struct planned_trials {
-    ARRAY_OF(struct planned_trial);
 };
 
 void values_add(struct values *values, union value value);

@@ -1,6 +1,6 @@
 /* Ends a trial: it waits for each thread to finish, and tells a hung thread from a slow one. */
 #pragma once
-#include "sweep/trial_process.h"
+#include "sweep/trial_state.h"
 #include "threads/lock_threads.h"
 
 /* Call once the threads have been told to stop. After OUTCOME_STALLED, `why` has the details. */

@@ -1,6 +1,6 @@
 /* Decides how long a cell's windows should be, and how long its trials will take. */
 #pragma once
-#include "sweep/plan.h"
+#include "sweep/cell.h"
 
 /* Returns the time in which the scheduler runs each thread and neighbour once, or 0 when each has a
  * CPU. */
