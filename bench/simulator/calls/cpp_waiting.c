@@ -25,6 +25,11 @@ void cpp_future_notify(uint32_t *word) {
     word_wake_sleepers(word, INT32_MAX);
 }
 
+/* Every std::packaged_task links to this, so it is refused only once it is called. */
+void cpp_refuse_delayed_future(void) {
+    fiber_fail(OP_UNSUPPORTED, "it makes a future ready at a thread's exit, which is not modelled");
+}
+
 /* This is std::__detail::__wait_args_base, which <bits/atomic_wait.h> describes. */
 struct atomic_wait {
     uint32_t flags;

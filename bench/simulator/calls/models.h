@@ -155,6 +155,7 @@ bool cpp_future_wait(void *unused, uint32_t *word, uint32_t value, bool has_dead
 bool cpp_future_wait_steadily(void *unused, uint32_t *word, uint32_t value, bool has_deadline,
                               long seconds, long nanoseconds);
 void cpp_future_notify(uint32_t *word);
+_Noreturn void cpp_refuse_delayed_future(void);
 bool cpp_atomic_choose_proxy(struct atomic_wait *wait, const void *address);
 struct atomic_wait_result cpp_atomic_wait(const void *address, struct atomic_wait *wait);
 struct atomic_wait_result cpp_atomic_wait_until(const void *address, struct atomic_wait *wait,
