@@ -63,11 +63,21 @@ const char *build_dir_path(const struct build_dir *build_dir, const char *name) 
     return text("%s/%s", build_dir->scratch.path, name);
 }
 
-/* A path that starts with - or @ would be an option to the compiler. */
+const char *path_as_operand(const char *path) {
+    return strchr("-@", *path) ? text("./%s", path) : path;
+}
+
 const char *build_dir_source(const struct build_dir *build_dir, const struct lock_entry *entry) {
-    const char *source = entry->source;
-    if (strcmp(source, entry->name) != 0) return build_dir_path(build_dir, source);
-    return strchr("-@", *source) ? text("./%s", source) : source;
+    bool is_built_in = strcmp(entry->source, entry->name) != 0;
+    return is_built_in ? build_dir_path(build_dir, entry->source) : path_as_operand(entry->source);
+}
+
+const char *first_complaint(const char *messages) {
+    struct words lines = words_split(messages, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (strcasestr(lines.at[i], "error:") || strstr(lines.at[i], "undefined"))
+            return lines.at[i];
+    return lines.at[0];
 }
 
 static bool start_command(const struct build_dir *build_dir, const char *source,

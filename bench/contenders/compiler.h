@@ -14,6 +14,10 @@ bool split_flags(const char *string, struct words *flags, struct error *error);
 
 bool is_source_path(const char *path);
 bool is_cpp_path(const char *path);
+/* A path that starts with - or @ would be an option to the compiler. */
+const char *path_as_operand(const char *path);
+/* Returns the line of a compiler's messages that says why it failed. */
+const char *first_complaint(const char *messages);
 
 bool build_dir_open(struct build_dir *build_dir, struct words flags, struct error *error);
 void build_dir_close(struct build_dir *build_dir);

@@ -3,8 +3,10 @@
 
 #include "system/files.h"
 
-#include <elf.h>
+#include <fcntl.h>
+#include <gelf.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool starts_with_any(const char *string, const char *const *prefixes) {
     for (; *prefixes; prefixes++)
@@ -38,62 +40,53 @@ bool has_opaque_assembly(const char *assembly) {
     return false;
 }
 
-static void read_symbols(const char *object, unsigned table_type, struct instrumented *result) {
-    const Elf64_Ehdr *header = (const void *)object;
-    const Elf64_Shdr *sections = (const void *)(object + header->e_shoff);
-    for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
-        if (table->sh_type != table_type) continue;
-        const Elf64_Sym *symbols = (const void *)(object + table->sh_offset);
-        const char *names = object + sections[table->sh_link].sh_offset;
-        for (size_t i = 1; i < table->sh_size / sizeof *symbols; i++) {
-            result->has_thread_locals |= ELF64_ST_TYPE(symbols[i].st_info) == STT_TLS;
-            if (symbols[i].st_shndx == SHN_UNDEF)
-                words_add(&result->outside_symbols, names + symbols[i].st_name);
-        }
+bool read_symbols(const char *path, unsigned table_type, struct instrumented *result,
+                  struct error *error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    Elf_Scn *section = NULL;
+    GElf_Shdr table = {0};
+    GElf_Sym symbol;
+    while (table.sh_type != table_type && (section = elf_nextscn(elf, section)))
+        gelf_getshdr(section, &table);
+    for (int i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+        const char *name = elf_strptr(elf, table.sh_link, symbol.st_name);
+        result->has_thread_locals |= GELF_ST_TYPE(symbol.st_info) == STT_TLS;
+        if (symbol.st_shndx == SHN_UNDEF) words_add(&result->outside_symbols, text("%s", name));
     }
+    elf_end(elf);
+    close(file);
+    return section || fail_as(error, ERROR_UNSUPPORTED, "the compiler wrote no object code");
 }
 
-struct words outside_symbols_of(const char *library) {
-    struct instrumented result = {0};
-    read_symbols(library, SHT_DYNSYM, &result);
-    return result.outside_symbols;
-}
-
-/* `step` is -S or -c, and `content` receives what the compiler wrote. */
+/* `step` is -S or -c. */
 static bool compile_to(const struct build_dir *build_dir, const char *source, const char *step,
-                       const char *const *flags, const char *path, const char **content,
-                       struct error *error) {
+                       const char *const *flags, const char *path, struct error *error) {
     const char *own[] = {step, "-fsanitize=thread", "-DLOCKBENCH_EXPLORE", "-w", "-o", path, NULL};
     const char *messages = NULL;
     struct words arguments = words_of(own);
-    for (; *flags; flags++) words_add(&arguments, *flags);
+    words_add_all(&arguments, words_of(flags));
     words_add(&arguments, NULL);
-    if (!build_dir_compile(build_dir, source, arguments.at, &messages, error)) {
-        if (*messages)
-            fail(error, "it does not compile with -fsanitize=thread: %s",
-                 words_split(messages, '\n').at[0]);
-        error->kind = ERROR_UNSUPPORTED;
-        return false;
-    }
-    *content = file_text_or_empty(path);
-    if (!**content) return fail_as(error, ERROR_UNSUPPORTED, "the compiler wrote nothing");
-    return true;
+    if (build_dir_compile(build_dir, source, arguments.at, &messages, error)) return true;
+    if (*messages)
+        fail(error, "it does not compile with -fsanitize=thread: %s", first_complaint(messages));
+    error->kind = ERROR_UNSUPPORTED;
+    return false;
 }
 
 bool instrument(const struct build_dir *build_dir, const struct lock_entry *entry,
                 const char *const *flags, struct instrumented *result, struct error *error) {
     *result = (struct instrumented){.object = build_dir_path(build_dir, "lock.o")};
-    if (!entry->source)
-        return fail_as(error, ERROR_UNSUPPORTED, "there is no source, only a library");
-    const char *source = build_dir_source(build_dir, entry), *assembly = "", *object = "";
-    if (!compile_to(build_dir, source, "-S", flags, build_dir_path(build_dir, "lock.s"), &assembly,
-                    error) ||
-        !compile_to(build_dir, source, "-c", flags, result->object, &object, error))
+    const char *source = build_dir_source(build_dir, entry);
+    const char *assembly_path = build_dir_path(build_dir, "lock.s");
+    if (!compile_to(build_dir, source, "-S", flags, assembly_path, error) ||
+        !compile_to(build_dir, source, "-c", flags, result->object, error))
         return false;
-    if (strncmp(object, ELFMAG, SELFMAG) != 0 || !strstr(assembly, "__tsan_"))
+    const char *assembly = file_text_or_empty(assembly_path);
+    if (!strstr(assembly, "__tsan_") || !read_symbols(result->object, SHT_SYMTAB, result, error))
         return fail_as(error, ERROR_UNSUPPORTED,
                        "the compiler did not instrument it; leave -flto out");
-    read_symbols(object, SHT_SYMTAB, result);
     result->has_opaque_assembly = has_opaque_assembly(assembly);
     return true;
 }

@@ -10,12 +10,13 @@ struct instrumented {
     bool has_opaque_assembly;
 };
 
-/* `flags` are more flags for the compiler, ended by NULL. It fails with ERROR_UNSUPPORTED for a
- * lock that cannot be instrumented. */
+/* The lock must have source. `flags` are more flags for the compiler, ended by NULL. It fails with
+ * ERROR_UNSUPPORTED for a lock that cannot be instrumented. */
 bool instrument(const struct build_dir *build_dir, const struct lock_entry *entry,
                 const char *const *flags, struct instrumented *result, struct error *error);
 
 /* Says whether the compiler's assembly holds inline assembly other than spin hints. */
 bool has_opaque_assembly(const char *assembly);
-/* Returns what a shared library, given as the bytes of its file, uses and does not define. */
-struct words outside_symbols_of(const char *library);
+/* Fills in what the symbols show, from a file's table of type SHT_SYMTAB or SHT_DYNSYM. */
+bool read_symbols(const char *path, unsigned table_type, struct instrumented *result,
+                  struct error *error);

@@ -9,11 +9,12 @@
 #include "simulator/stubs.h"
 #include "system/files.h"
 
+#include <elf.h>
+
 struct build {
     struct build_dir build_dir; /* Its flags are the user's, less those that name inputs. */
     struct words sources;
     enum library_use use;
-    bool is_program;
     struct library *library;
 };
 
@@ -33,18 +34,11 @@ static void sort_flags(struct build *build, struct words flags) {
     }
 }
 
-static const char *first_complaint(const char *messages) {
-    struct words lines = words_split(messages, '\n');
-    for (size_t i = 0; i < lines.count; i++)
-        if (strcasestr(lines.at[i], "error:") || strstr(lines.at[i], "undefined"))
-            return lines.at[i];
-    return lines.at[0];
-}
-
 /* A lock has compiled before, so only for a program is this the user's own mistake. */
 static bool fail_to_build(const struct build *build, const char *messages, struct error *error) {
     if (!*messages) return false;
-    if (build->is_program) return fail(error, "it does not compile: %s", first_complaint(messages));
+    if (build->use == LIBRARY_AS_WRITTEN)
+        return fail(error, "it does not compile: %s", first_complaint(messages));
     return fail_as(error, ERROR_UNSUPPORTED, "it does not build for the simulator: %s",
                    first_complaint(messages));
 }
@@ -72,7 +66,7 @@ static bool compile(struct build *build, const char *source, const char *object,
 static bool link_library(struct build *build, struct words arguments, struct error *error) {
     static const char exports[] =
         "{ global: lockbench_lock; main; " ATOMIC_WAIT_TABLE "; local: *; };\n";
-    const char *stubs = stubs_assembly(build->is_program), *messages = NULL;
+    const char *stubs = stubs_assembly(build->use == LIBRARY_AS_WRITTEN), *messages = NULL;
     const char *stubs_path = build_dir_path(&build->build_dir, "stubs.s");
     const char *exports_path = build_dir_path(&build->build_dir, "exports");
     if (!file_write(stubs_path, stubs, strlen(stubs), error) ||
@@ -82,8 +76,7 @@ static bool link_library(struct build *build, struct words arguments, struct err
                                           "-Wl,-Ttext-segment=0x30000000 -lm -o",
                                           ' '));
     words_add(&arguments, build->library->path);
-    words_add(&arguments, "-Xlinker"); /* -Wl would split the path at a comma. */
-    words_add(&arguments, text("--version-script=%s", exports_path));
+    words_add(&arguments, text("-Wl,--version-script=%s", exports_path));
     for (size_t i = 0; i < build->sources.count; i++)
         if (is_cpp_path(build->sources.at[i])) words_add(&arguments, "-lstdc++");
     words_add(&arguments, NULL);
@@ -93,9 +86,9 @@ static bool link_library(struct build *build, struct words arguments, struct err
 }
 
 static bool check_outside_symbols(const struct library *library, struct error *error) {
-    struct file_content file;
-    return file_read(library->path, &file, error) &&
-           stubs_check_imports(outside_symbols_of(file.bytes), error);
+    struct instrumented linked = {0};
+    return read_symbols(library->path, SHT_DYNSYM, &linked, error) &&
+           stubs_check_imports(linked.outside_symbols, error);
 }
 
 static bool build_library(struct build build, const char *source, struct error *error) {
@@ -120,7 +113,6 @@ bool library_build_lock(const struct build_dir *build_dir, const struct lock_ent
 
 bool library_build_program(const struct build_dir *build_dir, const char *source,
                            struct library *library, struct error *error) {
-    struct build build = {*build_dir, .use = LIBRARY_AS_WRITTEN, .is_program = true,
-                          .library = library};
-    return build_library(build, strchr("-@", *source) ? text("./%s", source) : source, error);
+    struct build build = {*build_dir, .use = LIBRARY_AS_WRITTEN, .library = library};
+    return build_library(build, path_as_operand(source), error);
 }
