@@ -104,6 +104,8 @@ END
     jq -e '.simulated | contains("graviton2-16")' now.json
     exits 0 lockbench simulate --machine="$RELEASED/graviton2-16.machine" --locks=ticket --dry-run
     says '16 .*CPUs'
+    exits 0 lockbench simulate --machine="$RELEASED/small-guest.machine" --locks=ticket --dry-run
+    says '2 .*CPUs'
 }
 
 @test "a released profile opens whole, from a file or a pipe" {
