@@ -34,11 +34,8 @@ static void sort_flags(struct build *build, struct words flags) {
     }
 }
 
-/* A lock has compiled before, so only for a program is this the user's own mistake. */
-static bool fail_to_build(const struct build *build, const char *messages, struct error *error) {
+static bool fail_to_build(const char *messages, struct error *error) {
     if (!*messages) return false;
-    if (build->use == LIBRARY_AS_WRITTEN)
-        return fail(error, "it does not compile: %s", first_complaint(messages));
     return fail_as(error, ERROR_UNSUPPORTED, "it does not build for the simulator: %s",
                    first_complaint(messages));
 }
@@ -47,8 +44,12 @@ static bool fail_to_build(const struct build *build, const char *messages, struc
 static bool compile(struct build *build, const char *source, const char *object,
                     struct error *error) {
     const char *path = text("%s.s", object), *messages = NULL;
-    if (!compile_with_hooks(&build->build_dir, source, build->use, path, &messages, error))
-        return fail_to_build(build, messages, error);
+    if (!compile_with_hooks(&build->build_dir, source, build->use, path, &messages, error)) {
+        /* A lock has compiled before, so only for a program is this the user's own mistake. */
+        if (*messages && build->use == LIBRARY_AS_WRITTEN)
+            return fail(error, "it does not compile: %s", first_complaint(messages));
+        return fail_to_build(messages, error);
+    }
     struct rewritten rewritten;
     if (!rewrite_assembly(file_text_or_empty(path), build->use != LIBRARY_AS_TIMED, &rewritten,
                           error) ||
@@ -58,7 +59,7 @@ static bool compile(struct build *build, const char *source, const char *object,
     stubs_find_stand_ins(rewritten.assembly, &build->library->stand_ins);
     struct words arguments = words_of((const char *[]){"-c", "-w", path, "-o", object, NULL});
     return build_dir_run(&build->build_dir, source, arguments, &messages, error) ||
-           fail_to_build(build, messages, error);
+           fail_to_build(messages, error);
 }
 
 /* Code that nothing uses is dropped, so what it calls does not matter. The library asks for the
@@ -82,7 +83,7 @@ static bool link_library(struct build *build, struct words arguments, struct err
     words_add(&arguments, NULL);
     struct build_dir without_flags = {build->build_dir.scratch};
     if (build_dir_compile(&without_flags, stubs_path, arguments.at, &messages, error)) return true;
-    return fail_to_build(build, messages, error);
+    return fail_to_build(messages, error);
 }
 
 static bool check_outside_symbols(const struct library *library, struct error *error) {

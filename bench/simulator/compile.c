@@ -98,6 +98,15 @@ static bool compile_with_gcc(const struct compilation *compilation, struct error
 #endif
 }
 
+/* clang shows the bytes of some data in comments, and a NUL among them would end the text. */
+static bool replace_nul_bytes(const char *path, struct error *error) {
+    struct file_content file;
+    if (!file_read(path, &file, error)) return false;
+    for (size_t i = 0; i < file.size; i++)
+        if (!file.bytes[i]) file.bytes[i] = ' ';
+    return file_write(path, file.bytes, file.size, error);
+}
+
 /* The IR records what the user's flags asked for, apart from the level of optimisation. */
 static bool compile_ir(const struct compilation *compilation, const char *ir, const char *flags,
                        struct error *error) {
@@ -107,7 +116,8 @@ static bool compile_ir(const struct compilation *compilation, const char *ir, co
     words_add_all(&arguments, words_split(flags, ' '));
     return file_write(input, ir, strlen(ir), error) &&
            build_dir_run(compilation->build_dir, compilation->source, arguments,
-                         compilation->messages, error);
+                         compilation->messages, error) &&
+           replace_nul_bytes(compilation->path, error);
 }
 
 static const char *optimisation_level(struct words flags) {

@@ -59,6 +59,25 @@ only_weak_swaps_fail() {
     only_weak_swaps_fail ./weak-swap.cpp standard
 }
 
+@test "the NUL bytes in clang's comments on a constant do not cut its assembly short" {
+    with_clang
+    unset CC
+    cat >real.cpp <<'END'
+volatile double sink;
+struct Guard { ~Guard() { sink = 0; } };
+void (*volatile call)() = [] {};
+int main() {
+    Guard guard;
+    double value = 1.0;
+    call();
+    value = sink * value + 3;
+    call();
+    sink = value;
+}
+END
+    exits 0 lockbench explore --program=real.cpp --schedules=1
+}
+
 @test "a compare-and-swap is weak even if that is only known at run time" {
     only_unsanitized
     only_weak_swaps_fail "$FIXTURES/weak-swap.c" chosen_at_run_time
