@@ -49,9 +49,6 @@ void heap_add_block(unsigned thread, const struct operation *allocation) {
         (struct block){allocation->address, allocation->size, allocation->is_zeroed,
                        .allocation = {allocation->pc, graph_plain_access(thread), (uint8_t)thread,
                                       OP_ALLOCATE, allocation->address}};
-    if (!allocation->is_zeroed)
-        memset(allocation->address, JUNK,
-               allocation->size < MOST_JUNK_BYTES ? allocation->size : MOST_JUNK_BYTES);
 }
 
 static bool is_before_end(const char *address, const struct block *block) {

@@ -4,7 +4,7 @@
 #include "verify/explore/execution.h"
 
 void heap_forget_blocks(void);
-/* For an OP_ALLOCATE. It fills the block with junk, unless that is to be zeroed. */
+/* For an OP_ALLOCATE. */
 void heap_add_block(unsigned thread, const struct operation *allocation);
 /* Finds an overrun, a use after free, and in a program an access that may precede the allocation.
  */
