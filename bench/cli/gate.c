@@ -131,8 +131,8 @@ static bool plan_gate(struct gate *gate, struct session *session, struct error *
 
 static bool verdict_from_file(struct invocation *invocation, struct error *error) {
     for (enum option_id option = 0; option < OPTIONS; option++)
-        if (invocation->operands.count ||
-            (invocation->given[option] && option != O_FROM && option != O_FORMAT))
+        if (invocation->operands.count || (invocation->given[option] && option != O_FROM &&
+                                           option != O_FORMAT && option != O_ALL))
             return fail(error, "--from takes everything but --format from the file");
     struct conclusion conclusion;
     if (!conclude_from_files(invocation, (struct words){&invocation->given[O_FROM], 1}, &conclusion,

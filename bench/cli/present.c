@@ -15,9 +15,9 @@ bool conclude_from_files(const struct invocation *invocation, struct words paths
 
 static bool print_to(FILE *out, const struct invocation *invocation,
                      const struct conclusion *conclusion, struct error *error) {
-    struct report_request request = {format_of(invocation), invocation->program,
-                                     .shows_all = invocation->given[O_ALL],
-                                     .needs_verdict = invocation->command == GATE};
+    struct report_request request = {
+        format_of(invocation), invocation->program, .shows_all = invocation->given[O_ALL],
+        .needs_verdict = invocation->command == GATE, .is_brief = invocation->command != REPORT};
     warn_of_each(conclusion->results->warnings);
     return write_report(conclusion, request, out, error);
 }

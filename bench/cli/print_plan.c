@@ -10,12 +10,11 @@
 
 enum { MOST_VALUES = 8 };
 
-static const char *values_in_words(struct group rows, enum column column) {
+static const char *values_in_words(struct group rows, enum column column, bool may_elide) {
     struct groups groups = group_by(rows, keys_just(column));
     struct words values = {0};
     for (size_t i = 0; i < groups.count; i++) {
-        bool elided =
-            column != C_LOCK && groups.count > MOST_VALUES && i >= 3 && i + 1 < groups.count;
+        bool elided = may_elide && groups.count > MOST_VALUES && i >= 3 && i + 1 < groups.count;
         words_add_once(&values, elided ? "..." : row_show(groups.at[i].at[0], column));
     }
     const char *list = words_join(values, ", ");
@@ -55,6 +54,7 @@ static void warn_of_short_windows(struct plan plan) {
 
 void print_plan(const struct session *session, struct plan plan, const char *duration) {
     if (!plan.count) return;
+    bool dry = session->invocation->given[O_DRY_RUN];
     struct document document = {0};
     struct words items = {0};
     struct group rows = {0};
@@ -65,12 +65,13 @@ void print_plan(const struct session *session, struct plan plan, const char *dur
     }
     struct keys keys = keys_without(keys_of(OF_SETTING), C_RUN);
     keys.at[keys.count++] = C_WINDOW;
-    words_add(&items, text("contenders: %s", values_in_words(rows, C_LOCK)));
+    words_add(&items, text("contenders: %s", values_in_words(rows, C_LOCK, !dry)));
     if (row_has(rows.at[0], C_CONDITION)) {
         struct words names = {0};
         for (size_t i = 0; i < rows.count; i++)
             words_add_once(&names, rows.at[i]->at[C_CONDITION].text);
-        words_add(&items, text("conditions: %s", words_join(names, "; ")));
+        words_add(&items, dry ? text("conditions: %s", words_join(names, "; "))
+                              : text_counted(names.count, "condition"));
         keys = keys_just(C_THREADS);
     }
     if (plan.cells[0].profile)
@@ -78,10 +79,10 @@ void print_plan(const struct session *session, struct plan plan, const char *dur
     for (size_t i = 0; i < keys.count; i++)
         if (keys_varying(keys_just(keys.at[i]), rows).count ||
             !setting_is_neutral(&plan.cells[0].row, keys.at[i]))
-            words_add(&items,
-                      text("%s: %s", columns[keys.at[i]].title, values_in_words(rows, keys.at[i])));
-    bool dry = session->invocation->given[O_DRY_RUN];
+            words_add(&items, text("%s: %s", columns[keys.at[i]].title,
+                                   values_in_words(rows, keys.at[i], true)));
     if (dry) add_placements(&items, plan, most_threads);
+    if (!dry) items = words_of((const char *[]){words_join(items, "; "), NULL});
     words_add(&items, duration);
     document_add_list(&document,
                       text("Plan: %s on %s, seed %s", text_counted(plan.count, "cell"),

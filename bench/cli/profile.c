@@ -1,6 +1,7 @@
 /* lockbench profile: runs the user's program, and reports on stderr where it waited for locks. */
 #include "cli/options.h"
 #include "output/profile_report.h"
+#include "output/screen.h"
 #include "program/profile_output.h"
 #include "program/profile_run.h"
 #include "record/command.h"
@@ -41,13 +42,14 @@ static void print_report(const struct invocation *invocation, const struct profi
         add_account_without_sites(&document, &run->totals);
     } else {
         if (launch_unseen(&run->launch)) warn_user("%s", launch_unseen(&run->launch));
-        add_profile_sites(&document, &run->profile, false);
+        add_profile_sites(&document, &run->profile, invocation->given[O_ALL]);
         if (saved_path)
             document_add(&document, PARAGRAPH, text("The profile is in %s", saved_path));
         add_profile_answer(&document, &run->profile, invocation->program, saved_path);
     }
     if (document.count == 0) return;
     fputc('\n', stderr);
+    if (!invocation->given[O_ALL]) document_fit_screen(&document);
     write_terminal(&document, stderr);
 }
 

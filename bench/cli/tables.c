@@ -85,8 +85,10 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
                    "print the plan and the placement, and run nothing"},
     [O_FORMAT] = {"format", "NAME", JUDGES | 1 << CHOOSE | 1 << PLOT | 1 << REPORT | 1 << HELP,
                   NULL},
-    [O_ALL] = {"all", NULL, 1 << RUN | 1 << CHOOSE | 1 << SIMULATE | 1 << REPORT | 1 << REPLAY,
-               "show every thread count, setting and lock in the tables"},
+    [O_ALL] = {"all", NULL,
+               1 << RUN | 1 << CHOOSE | 1 << SIMULATE | 1 << REPORT | 1 << REPLAY | JUDGES |
+                   1 << PROFILE | 1 << SWAP,
+               "show all tables, with every thread count, setting, lock and site"},
     [O_PICTURES] = {"pictures", "LIST", 1 << PLOT,
                     "draw only these, such as throughput,wait-p99 (default: all)"},
     [O_SIZE] = {"size", "SIZE", 1 << PLOT,

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { MOST_PANELS = 12, MOST_NAMES = 3 };
 
@@ -59,7 +60,7 @@ static const char *passed_over_in_words(const struct choice *choice) {
                                                   : "one was kept out for a whole window");
 }
 
-static void remark_on_advice(struct words *items, const struct advice *advice, struct keys keys) {
+static const char *remark_on_advice(const struct advice *advice) {
     const struct choice *choice = &advice->choice;
     struct words remarks = {0};
     if (choice->best.overloaded)
@@ -84,22 +85,38 @@ static void remark_on_advice(struct words *items, const struct advice *advice, s
     if (advice->beats_ideal)
         words_add(&remarks, "the rate is above the ideal, so the sections and think times ran "
                             "shorter than asked; distrust these figures");
-    if (remarks.count == 0) return;
-    const char *setting = settings_in_words(advice->rows.at[0], keys);
-    words_add(items, text("At %s%sthreads %s, %s.", setting, *setting ? ", " : "",
-                          advice_threads_in_words(advice), words_join(remarks, "; ")));
+    return words_join(remarks, "; ");
+}
+
+static const char *case_in_words(const struct view *view, const struct advice *advice) {
+    const char *setting =
+        settings_in_words(advice->rows.at[0], keys_without(view->varying, C_THREADS));
+    return text("%s%sthreads %s", setting, *setting ? ", " : "", advice_threads_in_words(advice));
+}
+
+/* Neighbouring cases with the same remark share a sentence. */
+static void remark_on_advices(struct words *items, const struct view *view,
+                              struct advices advices) {
+    struct words cases = {0};
+    for (size_t i = 0; i < advices.count; i++) {
+        const char *remark = remark_on_advice(&advices.at[i]);
+        if (!*remark) continue;
+        words_add(&cases, case_in_words(view, &advices.at[i]));
+        if (i + 1 < advices.count && strcmp(remark, remark_on_advice(&advices.at[i + 1])) == 0)
+            continue;
+        words_add(items, text("At %s, %s.", words_join(cases, " and at "), remark));
+        cases = (struct words){0};
+    }
 }
 
 static void remark_on_conditions(struct words *items, const struct view *view,
                                  const struct answer *answer) {
     struct words spinners = answer->spinners, untried = answer->not_tried;
     if (spinners.count)
-        words_add(
-            items,
-            text("Warning: %s never sleep%s, as far as %s. Waiters that spin or yield cost nothing "
-                 "on an idle machine, but take CPU time from other work on a shared one.",
-                 all_names(spinners), spinners.count == 1 ? "s" : "",
-                 spinners.count == 1 ? "it declares" : "they declare"));
+        words_add(items,
+                  text("Warning: %s never sleep%s, as far as %s, so a long wait burns a CPU.",
+                       all_names(spinners), spinners.count == 1 ? "s" : "",
+                       spinners.count == 1 ? "it declares" : "they declare"));
     if (answer->advices.count && untried.count)
         words_add(items,
                   text("Not tried: %s.%s", words_join(untried, "; "),
@@ -120,9 +137,8 @@ static void remark_on_collapses(struct words *items, const struct answer *answer
 static struct words remarks_on_answer(const struct view *view, const struct answer *answer,
                                       size_t most_panels) {
     struct advices advices = answer->advices;
-    struct keys keys = keys_without(view->varying, C_THREADS);
     struct words items = view_doubts(view);
-    for (size_t i = 0; i < advices.count; i++) remark_on_advice(&items, &advices.at[i], keys);
+    remark_on_advices(&items, view, advices);
     if (view->short_cells) words_add(&items, view_short_windows(view));
     if (view->panels.count > most_panels)
         words_add(&items, text("This covers only the first %zu of the %zu settings.", most_panels,
@@ -160,6 +176,25 @@ void add_answer(struct document *document, const struct view *view) {
     document_add_table(document, table);
     struct words items = remarks_on_answer(view, &answer, MOST_PANELS);
     for (size_t i = 0; i < items.count; i++) document_add(document, ITEM, items.at[i]);
+}
+
+void add_brief_answer(struct document *document, const struct view *view) {
+    enum { MOST_BRIEF_PANELS = 6 };
+    struct answer answer = answer_of(view, MOST_BRIEF_PANELS);
+    struct advices advices = answer.advices;
+    struct words items = {0};
+    for (const struct advice *advice = advices.at; advice < advices.at + advices.count; advice++) {
+        const struct choice *choice = &advice->choice;
+        words_add(&items,
+                  text("%s: %s%s", case_in_words(view, advice), advised_in_words(choice),
+                       choice->doubts ? text(" (distrust: %s)", notes_text(choice->doubts)) : ""));
+    }
+    words_add_all(&items, remarks_on_answer(view, &answer, MOST_BRIEF_PANELS));
+    const char *heading = view_heading(view, "Answer");
+    if (advices.count && !answer.goals_differ)
+        heading = text("%s: t%s%s", heading, goal_in_words(advices.at[0].choice.goal) + 1,
+                       answer.is_unjudged ? ", as far as that could be judged" : "");
+    document_add_list(document, heading, items);
 }
 
 static json_t *wait_json(struct spread wait) {

@@ -165,7 +165,7 @@ static const char *show_shortfall(double factor) {
     if (isnan(factor)) return "-";
     if (factor < 9.995) return text("%.2f", factor);
     if (factor < 999.5) return text("%.0f", factor);
-    return text("%.0e", factor);
+    return ">999";
 }
 
 static const char *outcome_of(const struct choose_decision *decision,
@@ -211,8 +211,8 @@ static struct table heat_map_table(const struct choose_decision *decision) {
     return table;
 }
 
-void add_decision_tables(struct document *document, const struct choose_decision *decision,
-                         bool all_locks) {
+void add_finalists(struct document *document, const struct choose_decision *decision,
+                   bool all_locks) {
     if (!decision_has_finals(decision)) return;
     struct table table = {0};
     struct words dropped = {0};
@@ -231,7 +231,11 @@ void add_decision_tables(struct document *document, const struct choose_decision
         document_add(
             document, ITEM,
             text("Left in the heats, the closest first: %s. 'lockbench report --all' says why.",
-                 words_in_prose(dropped, 8)));
+                 words_in_prose(dropped, 4)));
+}
+
+void add_shortfalls(struct document *document, const struct choose_decision *decision) {
+    if (!decision_has_finals(decision)) return;
     document_add(document, HEADING,
                  "Shortfall from the best finalist in each condition (1 is the best)");
     document_add_table(document, heat_map_table(decision));

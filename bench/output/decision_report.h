@@ -9,8 +9,9 @@
 const char *decision_headline(const struct choose_decision *decision);
 /* Adds the choice, its rivals, how it compares, and which locks were passed over. */
 void add_decision(struct document *document, const struct choose_decision *decision);
-/* Adds the finalists, and the heat map as a table. `all_locks` adds those that left in the
- * heats. */
-void add_decision_tables(struct document *document, const struct choose_decision *decision,
-                         bool all_locks);
+/* `all_locks` adds those that left in the heats. */
+void add_finalists(struct document *document, const struct choose_decision *decision,
+                   bool all_locks);
+/* Adds the heat map as a table. */
+void add_shortfalls(struct document *document, const struct choose_decision *decision);
 json_t *decision_json(const struct choose_decision *decision);

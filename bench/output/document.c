@@ -39,17 +39,17 @@ static bool column_has_value(const struct table *table, size_t column) {
     return false;
 }
 
+void table_drop_column(struct table *table, size_t column) {
+    for (struct line *line = table->at; line < table->at + table->count; line++) {
+        const char **cell = line->cells.at + column;
+        memmove(cell, cell + 1, (--line->cells.count - column) * sizeof *cell);
+    }
+    table->alignment = text("%.*s%s", (int)column, table->alignment, table->alignment + column + 1);
+}
+
 void document_add_table(struct document *document, struct table table) {
     if (table.count < 2) return;
-    char *alignment = text("%s", table.alignment);
-    size_t kept = 0;
-    for (size_t column = 0; table.alignment[column]; column++) {
-        if (!column_has_value(&table, column)) continue;
-        for (size_t i = 0; i < table.count; i++)
-            table.at[i].cells.at[kept] = table.at[i].cells.at[column];
-        alignment[kept++] = table.alignment[column];
-    }
-    for (size_t i = 0; i < table.count; i++) table.at[i].cells.count = kept;
-    table.alignment = alignment;
+    for (size_t column = strlen(table.alignment); column-- > 0;)
+        if (!column_has_value(&table, column)) table_drop_column(&table, column);
     document_add(document, TABLE, NULL)->table = table;
 }

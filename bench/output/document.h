@@ -3,18 +3,24 @@
 #pragma once
 #include "system/text.h"
 
+enum { TERMINAL_WIDTH = 100 };
+
+/* Each is more urgent than those before it. */
 enum tone { TONE_PLAIN, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD };
 
 struct line {
     struct words cells;
     enum tone tone;
     bool starts_group;
+    struct words more; /* A terminal shows these lines under it, as the rest of its last cell. */
 };
 
 /* The first line is the header. Columns in which no line has a value are left out. */
 struct table {
     ARRAY_OF(struct line);
     const char *alignment; /* It has an 'l' or an 'r' for each column. */
+    /* These titles, which commas separate, are those to leave out in turn where space is short. */
+    const char *expendable;
 };
 
 enum block_kind { TITLE, HEADING, PARAGRAPH, ITEM, COMMAND, TABLE, FIGURE };
@@ -35,6 +41,9 @@ struct document {
 void table_column(struct table *table, const char *title, char alignment);
 /* Adds a column for each of the titles, which commas separate. */
 void table_columns(struct table *table, const char *titles, char alignment);
+void table_drop_column(struct table *table, size_t column);
+/* Returns its width on a terminal. */
+size_t table_column_width(const struct table *table, size_t column);
 /* The line is valid until the next is added. */
 struct line *table_line(struct table *table);
 /* Adds cells to a line. None may be NULL. */
@@ -46,6 +55,8 @@ void document_add_table(struct document *document, struct table table);
 /* Adds a heading and a list, or nothing when there are no items. */
 void document_add_list(struct document *document, const char *heading, struct words items);
 
+/* Breaks a text between words. There is always at least one line. */
+struct words wrapped_lines(const char *string, size_t width);
 void write_terminal(const struct document *document, FILE *out);
 void write_markdown(const struct document *document, FILE *out);
 void write_html(const struct document *document, FILE *out);

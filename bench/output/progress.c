@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 24, PLAIN_LINES = 20 };
+enum { BAR_WIDTH = 24, PLAIN_LINES = 4 };
 
 struct progress progress_start(double expected_ns, bool is_budget) {
     uint64_t now = now_ns();

@@ -5,13 +5,17 @@
 #include "record/roles.h"
 
 #include <math.h>
+#include <stdint.h>
 
 enum { MOST_THREAD_COUNTS = 7, MOST_PANELS = 50 };
 
 struct rankings {
     const struct view *view;
     unsigned notes;
-    bool has_spread, has_bound, hides_threads;
+    struct keys
+        settings;      /* The table has a column for each of these, as well as for the threads. */
+    size_t most_locks; /* It shows this many at each thread count. */
+    bool is_brief, has_spread, has_bound, hides_threads;
 };
 
 /* The waits come first, then the other measures of all threads, and then those of each role. */
@@ -26,8 +30,17 @@ static struct keys shown_columns(unsigned roles) {
     return waits;
 }
 
-static struct table ranking_header(const struct roles *roles) {
-    struct table table = {0};
+static struct roles roles_of(const struct row *row) {
+    struct roles roles;
+    struct error error;
+    if (!roles_parse(row->at[C_ROLES].text, &roles, &error)) roles.count = 0;
+    return roles;
+}
+
+static struct table ranking_header(struct keys settings, const struct roles *roles) {
+    struct table table = {.expendable = "p99 wait,spread,CPU/op,longest,p99.9,fairness"};
+    for (const enum column *key = settings.at; key < settings.at + settings.count; key++)
+        table_column(&table, columns[*key].flag ? columns[*key].flag : columns[*key].title, 'l');
     table_columns(&table, "threads,#", 'r');
     table_column(&table, "lock", 'l');
     table_columns(&table, "ops/s,spread", 'r');
@@ -54,7 +67,8 @@ static const char *remark_on(struct rankings *rankings, struct ranked_cell entry
     if (row_is_floor(worst)) words_add(&remarks, "no lock: the floor");
     if (view_is_broken(rankings->view, worst)) words_add(&remarks, "failed elsewhere");
     if (row_has(worst, C_HAZARD))
-        words_add(&remarks, text("not advised: %s", worst->at[C_HAZARD].text));
+        words_add(&remarks, rankings->is_brief ? "not advised"
+                                               : text("not advised: %s", worst->at[C_HAZARD].text));
     if (entry.best_rank < entry.worst_rank) words_add(&remarks, "undecided");
     if (set) words_add(&remarks, notes_text(set));
     return words_join(remarks, "; ");
@@ -86,21 +100,30 @@ static const char *show_rank(struct ranked_cell entry) {
 static void add_thread_count(struct rankings *rankings, struct group rows, unsigned roles,
                              struct table *table) {
     struct ranked_cells order = rank_cells(rankings->view, rows);
-    for (size_t i = 0; i < order.count; i++) {
+    for (size_t i = 0; i < order.count && i < rankings->most_locks; i++) {
         struct line *line = table_line(table);
         line->starts_group = i == 0;
+        for (size_t key = 0; key < rankings->settings.count; key++)
+            LINE_ADD(line, i == 0 ? row_show(rows.at[0], rankings->settings.at[key]) : "");
         LINE_ADD(line, i == 0 ? row_show(rows.at[0], C_THREADS) : "", show_rank(order.at[i]));
         add_figures(rankings, order.at[i], roles, line);
     }
 }
 
+static const char *heading_of(const struct view *view, const struct row *row) {
+    static const char *const by_goal[] = {[GOAL_THROUGHPUT] = "",
+                                          [GOAL_LATENCY] = " by p99.9 wait",
+                                          [GOAL_CPU] = " by CPU per operation",
+                                          [GOAL_BALANCED] = " by balance"};
+    return text("%s%s", row->kind == ROW_SIMULATED ? "Ranking (simulated)" : "Ranking",
+                by_goal[view_goal(view, row)]);
+}
+
 static void add_panel(struct document *document, struct rankings *rankings, struct group panel,
                       bool all_threads) {
-    struct roles roles;
-    struct error error;
-    if (!roles_parse(panel.at[0]->at[C_ROLES].text, &roles, &error)) roles.count = 0;
+    struct roles roles = roles_of(panel.at[0]);
     struct groups counts = featured_threads(panel, all_threads ? MAX_THREADS : MOST_THREAD_COUNTS);
-    struct table table = ranking_header(&roles);
+    struct table table = ranking_header(rankings->settings, &roles);
     size_t rows = 0;
     for (size_t i = 0; i < counts.count; i++) {
         add_thread_count(rankings, counts.at[i], roles.count, &table);
@@ -109,13 +132,7 @@ static void add_panel(struct document *document, struct rankings *rankings, stru
     rankings->hides_threads |= rows < panel.count;
     const char *title =
         settings_in_words(panel.at[0], keys_without(rankings->view->varying, C_THREADS));
-    static const char *const by_goal[] = {[GOAL_THROUGHPUT] = "",
-                                          [GOAL_LATENCY] = " by p99.9 wait",
-                                          [GOAL_CPU] = " by CPU per operation",
-                                          [GOAL_BALANCED] = " by balance"};
-    const char *heading =
-        text("%s%s", panel.at[0]->kind == ROW_SIMULATED ? "Ranking (simulated)" : "Ranking",
-             by_goal[view_goal(rankings->view, panel.at[0])]);
+    const char *heading = heading_of(rankings->view, panel.at[0]);
     document_add(document, HEADING, *title ? text("%s: %s", heading, title) : heading);
     document_add_table(document, table);
 }
@@ -161,7 +178,7 @@ static void add_side_by_side(struct document *document, const struct view *view,
 }
 
 /* Adds one item for each lock and status, whichever thread counts the tables show. */
-static void add_failures(struct document *document, const struct view *view) {
+void add_failures(struct document *document, const struct view *view) {
     struct group unscored = {0};
     struct words items = {0};
     for (size_t i = 0; i < view->all.count; i++)
@@ -196,13 +213,39 @@ static void add_legend(struct document *document, const struct rankings *ranking
 }
 
 void add_rankings(struct document *document, const struct view *view, bool all_threads) {
-    struct rankings rankings = {.view = view};
+    struct rankings rankings = {.view = view, .most_locks = SIZE_MAX};
     size_t count = 0;
     for (; count < view->panels.count && (all_threads || count < MOST_PANELS); count++)
         add_panel(document, &rankings, view->panels.at[count], all_threads);
     add_side_by_side(document, view, all_threads);
     add_failures(document, view);
     add_legend(document, &rankings, view->panels.count - count);
+}
+
+/* It would rather show fewer locks than leave out the CPU count or the most threads. */
+void add_brief_ranking(struct document *document, const struct view *view, size_t most_rows) {
+    size_t panels = view->panels.count < most_rows / 2 ? view->panels.count : most_rows / 2;
+    size_t locks = group_by(view->all, keys_just(C_LOCK)).count, rows = most_rows / panels;
+    size_t counts = (size_t)fmin(MOST_THREAD_COUNTS,
+                                 fmax(rows < 4 ? 1 : 2, floor((double)rows / (double)locks)));
+    struct rankings rankings = {view, .settings = keys_without(view->varying, C_THREADS),
+                                .is_brief = true};
+    struct roles roles = roles_of(view->all.at[0]);
+    struct table table = ranking_header(rankings.settings, &roles);
+    for (size_t panel = 0; panel < panels; panel++) {
+        struct groups featured = featured_threads(view->panels.at[panel], counts);
+        rankings.most_locks = rows / featured.count;
+        for (size_t i = 0; i < featured.count; i++)
+            add_thread_count(&rankings, featured.at[i], roles.count, &table);
+    }
+    size_t shown = table.count - 1;
+    document_add(
+        document, HEADING,
+        text("%s%s", heading_of(view, view->all.at[0]),
+             shown < view->cell_count
+                 ? text(": %zu of %zu cells; 'lockbench report' has more", shown, view->cell_count)
+                 : ""));
+    document_add_table(document, table);
 }
 
 static json_t *rank_json(size_t rank) {

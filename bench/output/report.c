@@ -5,6 +5,7 @@
 #include "output/exports.h"
 #include "output/plot/figures.h"
 #include "output/profile_report.h"
+#include "output/screen.h"
 #include "output/sections.h"
 #include "output/swap_report.h"
 #include "output/traffic_report.h"
@@ -17,6 +18,7 @@ struct report {
     const struct conclusion *conclusion;
     struct report_request request;
     bool is_page; /* It is not for a terminal. */
+    bool is_brief;
     struct document document;
     struct document plots; /* Only HTML has any. */
 };
@@ -52,9 +54,8 @@ static bool draw_plots(struct report *report, struct error *error) {
     return true;
 }
 
-static void add_plots(struct report *report) {
-    for (size_t i = 0; i < report->plots.count; i++)
-        ARRAY_ADD(&report->document, report->plots.at[i]);
+static void append(struct document *document, struct document more) {
+    for (size_t i = 0; i < more.count; i++) ARRAY_ADD(document, more.at[i]);
 }
 
 /* On a terminal these are left out, and the warnings have gone to stderr. */
@@ -67,6 +68,20 @@ static void add_provenance(struct report *report) {
         add_reproduction(&report->document, conclusion->results);
 }
 
+/* The table gets the lines that the answer leaves. */
+static void compose_brief_ranking(struct report *report) {
+    enum { FEWEST_ROWS = 12, MOST_ROWS = 24, LINES_AROUND_ROWS = 4 };
+    const struct view *view = &report->conclusion->view;
+    struct document end = {0};
+    add_failures(&end, view);
+    add_false_sharing(&end, &report->conclusion->traffic);
+    add_brief_answer(&end, view);
+    size_t taken = document_lines(&report->document) + document_lines(&end) + LINES_AROUND_ROWS;
+    size_t rows = taken + FEWEST_ROWS > SCREEN_LINES ? FEWEST_ROWS : SCREEN_LINES - taken;
+    add_brief_ranking(&report->document, view, rows < MOST_ROWS ? rows : MOST_ROWS);
+    append(&report->document, end);
+}
+
 /* On a terminal the eye lands on the end, so the answer comes last; on a page it comes first. */
 static void compose_ranking(struct report *report) {
     struct document *document = &report->document;
@@ -74,9 +89,13 @@ static void compose_ranking(struct report *report) {
     const char *notice = simulation_notice(view->all);
     document_add(document, PARAGRAPH, view->summary);
     if (notice) document_add(document, PARAGRAPH, notice);
+    if (report->is_brief) {
+        compose_brief_ranking(report);
+        return;
+    }
     if (report->is_page) add_answer(document, view);
     add_traffic(document, &report->conclusion->traffic);
-    add_plots(report);
+    append(&report->document, report->plots);
     add_rankings(document, view, report->request.shows_all);
     add_provenance(report);
     if (report->is_page) return;
@@ -86,9 +105,12 @@ static void compose_ranking(struct report *report) {
 
 static void compose_verdict(struct report *report) {
     const struct comparison *comparison = &report->conclusion->comparison;
-    add_traffic(&report->document, &report->conclusion->traffic);
+    if (report->is_brief)
+        add_false_sharing(&report->document, &report->conclusion->traffic);
+    else
+        add_traffic(&report->document, &report->conclusion->traffic);
     add_verdicts(&report->document, comparison);
-    add_plots(report);
+    append(&report->document, report->plots);
     if (is_in(report->request, "html")) add_machines(&report->document, comparison->rows);
 }
 
@@ -96,8 +118,9 @@ static void compose_choice(struct report *report) {
     const struct choose_decision *decision = &report->conclusion->decision;
     add_decision(&report->document, decision);
     document_add(&report->document, PARAGRAPH, report->conclusion->view.summary);
-    add_plots(report);
-    add_decision_tables(&report->document, decision, report->is_page || report->request.shows_all);
+    append(&report->document, report->plots);
+    add_finalists(&report->document, decision, report->is_page || report->request.shows_all);
+    if (!report->is_brief) add_shortfalls(&report->document, decision);
     add_provenance(report);
 }
 
@@ -106,7 +129,7 @@ static void compose_swap(struct report *report) {
         add_swap_ranking(&report->document, &report->conclusion->swaps.at[i],
                          report->request.lockbench);
     add_provenance(report);
-    add_plots(report);
+    append(&report->document, report->plots);
 }
 
 static void compose_profile(struct report *report) {
@@ -116,7 +139,7 @@ static void compose_profile(struct report *report) {
     add_profile_sites(&report->document, &file->profile, report->request.shows_all);
     add_profile_answer(&report->document, &file->profile, report->request.lockbench,
                        file->can_be_reread ? file->paths.at[0] : NULL);
-    add_plots(report);
+    append(&report->document, report->plots);
 }
 
 static bool write_document(const struct conclusion *conclusion, struct report_request request,
@@ -130,10 +153,12 @@ static bool write_document(const struct conclusion *conclusion, struct report_re
                  [CONCLUSION_SWAP] = {"lockbench swap", compose_swap},
                  [CONCLUSION_PROFILE] = {"lockbench profile", compose_profile}};
     struct report report = {conclusion, request, .is_page = !is_in(request, "table")};
+    report.is_brief = request.is_brief && !report.is_page && !request.shows_all;
     const char *title = kinds[conclusion->kind].title;
     if (is_in(request, "html") && !draw_plots(&report, error)) return false;
     if (report.is_page && title) document_add(&report.document, TITLE, title);
     kinds[conclusion->kind].compose(&report);
+    if (report.is_brief) document_fit_screen(&report.document);
     if (is_in(request, "html")) write_html(&report.document, out);
     if (is_in(request, "markdown")) write_markdown(&report.document, out);
     if (is_in(request, "table")) write_terminal(&report.document, out);

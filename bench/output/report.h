@@ -7,6 +7,7 @@ struct report_request {
     const char *format;    /* It is spelled as for --format. */
     const char *lockbench; /* Suggested commands call the program by this name. */
     bool shows_all, needs_verdict;
+    bool is_brief; /* A table must then fit a screen, unless it shows all. */
 };
 
 bool write_report(const struct conclusion *conclusion, struct report_request request, FILE *out,

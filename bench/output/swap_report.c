@@ -27,8 +27,12 @@ static enum tone tone_of(const struct swap_entry *entry) {
                                                                           : TONE_DOUBTFUL;
 }
 
+static const char *show_score(double score) {
+    return isnan(score) ? "-" : show_digits(score, 4);
+}
+
 static void add_table(struct document *document, const struct swap_ranking *ranking) {
-    struct table table = {0};
+    struct table table = {.expendable = "swapped,CPU time"};
     table_column(&table, "lock", 'l');
     table_columns(&table, "time,score,speed-up,interval,CPU time,CPU cost,interval,swapped", 'r');
     table_column(&table, "verdict", 'l');
@@ -39,8 +43,7 @@ static void add_table(struct document *document, const struct swap_ranking *rank
                score = cell_median(entry->rows, C_SCORE);
         line->tone = tone_of(entry);
         LINE_ADD(line, label_of(entry),
-                 show_measure(cell_median(entry->rows, C_ELAPSED), UNIT_TIME),
-                 isnan(score) ? "-" : text(score < 1e4 ? "%.4g" : "%.0f", score),
+                 show_measure(cell_median(entry->rows, C_ELAPSED), UNIT_TIME), show_score(score),
                  show_ratio(entry->speed_up.estimate), show_interval(entry->speed_up),
                  show_measure(cell_median(entry->rows, C_CPU_PER_OP), UNIT_TIME),
                  show_ratio(entry->cpu_cost.estimate), show_interval(entry->cpu_cost),

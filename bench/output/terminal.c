@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { WRAP_WIDTH = 100, WIDEST_ALIGNED = 60 };
+enum { WIDEST_ALIGNED = 60 };
 
 static const char *const BOLD = "\033[1m", *const RESET = "\033[0m";
 static const char *const tone_colours[] = {[TONE_PLAIN] = "",
@@ -14,19 +14,34 @@ static const char *const tone_colours[] = {[TONE_PLAIN] = "",
                                            [TONE_DOUBTFUL] = "\033[33m",
                                            [TONE_BAD] = "\033[31m"};
 
-static void put_wrapped(FILE *out, const char *string, const char *first, const char *later) {
+struct words wrapped_lines(const char *string, size_t width) {
+    struct words lines = {0};
     size_t used = 0;
-    fputs(first, out);
     for (char *rest = text("%s", text_printable(string)); rest;) {
-        const char *word = strsep(&rest, " ");
-        if (used && used + text_width(word) + strlen(later) > WRAP_WIDTH) {
-            fprintf(out, "\n%s", later);
-            used = 0;
-        }
-        fprintf(out, "%s%s", used ? " " : "", word);
-        used += text_width(word) + 1;
+        char *word = strsep(&rest, " ");
+        bool continues = used && used + text_width(word) <= width;
+        used = (continues ? used : 0) + text_width(word) + 1;
+        if (continues)
+            word[-1] = ' ';
+        else
+            words_add(&lines, word);
     }
-    fputc('\n', out);
+    return lines;
+}
+
+static void put_wrapped(FILE *out, const char *string, const char *first, const char *later) {
+    struct words lines = wrapped_lines(string, TERMINAL_WIDTH - strlen(later));
+    for (size_t i = 0; i < lines.count; i++) fprintf(out, "%s%s\n", i ? later : first, lines.at[i]);
+}
+
+size_t table_column_width(const struct table *table, size_t column) {
+    size_t widest = 0;
+    for (const struct line *line = table->at; line < table->at + table->count; line++) {
+        size_t width = text_width(line->cells.at[column]);
+        if (width > WIDEST_ALIGNED && column + 1 < line->cells.count) continue;
+        if (width > widest) widest = width;
+    }
+    return widest;
 }
 
 /* Spaces are written only before a cell that has text, so that no line ends in them. */
@@ -50,16 +65,13 @@ static void put_line(FILE *out, const struct table *table, struct words cells,
 
 static void put_table(FILE *out, const struct table *table, bool colour) {
     size_t *widths = pool_alloc(table->at[0].cells.count, sizeof *widths);
-    for (const struct line *line = table->at; line < table->at + table->count; line++)
-        for (size_t i = 0; i < line->cells.count; i++) {
-            size_t width = text_width(line->cells.at[i]);
-            if (width > widths[i] && width <= WIDEST_ALIGNED) widths[i] = width;
-        }
+    for (size_t i = 0; i < table->at[0].cells.count; i++) widths[i] = table_column_width(table, i);
     for (size_t i = 0; i < table->count; i++) {
         const struct line *line = &table->at[i];
         if (line->starts_group && i > 1 && !line[-1].starts_group) fputc('\n', out);
         if (colour) fputs(i == 0 ? BOLD : tone_colours[line->tone], out);
         put_line(out, table, line->cells, widths);
+        for (size_t n = 0; n < line->more.count; n++) fprintf(out, "\n%s", line->more.at[n]);
         fprintf(out, "%s\n", colour ? RESET : "");
     }
 }

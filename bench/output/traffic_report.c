@@ -11,10 +11,23 @@ static const char *heading_for(const struct row *row) {
                 has_section ? text(", section %s", row_show(row, C_CS)) : "");
 }
 
+void add_false_sharing(struct document *document, const struct traffic_findings *findings) {
+    struct words false_sharing = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct moving_line *line = &findings->at[i];
+        if (!line->victim) continue;
+        words_add(&false_sharing,
+                  text("%s: the %s keeps losing its cache line to the %s, which uses other bytes "
+                       "of it. That makes %s needless transfers per operation.",
+                       line->lock, line->victim, line->cause,
+                       show_measure(line->needless_per_op, UNIT_REAL)));
+    }
+    document_add_list(document, "False sharing", false_sharing);
+}
+
 void add_traffic(struct document *document, const struct traffic_findings *findings) {
     if (findings->count == 0) return;
     struct table table = {0};
-    struct words false_sharing = {0};
     table_column(&table, "lock", 'l');
     table_column(&table, "line", 'l');
     table_column(&table, "transfers/op", 'r');
@@ -30,16 +43,10 @@ void add_traffic(struct document *document, const struct traffic_findings *findi
                                    text("%3.0f%% %s", 100 * access.share, access.name), NULL};
             table_line(&table)->cells = words_of(cells);
         }
-        if (!line->victim) continue;
-        words_add(&false_sharing,
-                  text("%s: the %s keeps losing its cache line to the %s, which uses other bytes "
-                       "of it. That makes %s needless transfers per operation.",
-                       line->lock, line->victim, line->cause,
-                       show_measure(line->needless_per_op, UNIT_REAL)));
     }
     document_add(document, HEADING, heading_for(findings->setting));
     document_add_table(document, table);
-    document_add_list(document, "False sharing", false_sharing);
+    add_false_sharing(document, findings);
 }
 
 static json_t *line_json(const struct moving_line *line) {

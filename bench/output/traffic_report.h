@@ -5,4 +5,6 @@
 #include "output/exports.h"
 
 void add_traffic(struct document *document, const struct traffic_findings *findings);
+/* Adds only the list that follows that table. */
+void add_false_sharing(struct document *document, const struct traffic_findings *findings);
 json_t *traffic_json(const struct traffic_findings *findings);

@@ -63,7 +63,7 @@ static struct table verdict_table(const struct comparison *comparison) {
                                       [VERDICT_LEFT_OUT] = TONE_DOUBTFUL};
     bool has_many_metrics = comparison->metric == NO_COLUMN;
     struct keys keys = verdict_keys(comparison);
-    struct table table = {0};
+    struct table table = {.expendable = "pairs,passes,BASE,NEW,interval"};
     for (size_t i = 0; i < keys.count; i++)
         table_column(&table, columns[keys.at[i]].title, column_is_text(keys.at[i]) ? 'l' : 'r');
     if (has_many_metrics) table_column(&table, "measure", 'l');

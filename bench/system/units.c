@@ -62,10 +62,15 @@ bool parse_quantity(const char *string, struct range range, double *value, struc
 static const char *const time_units[] = {" ns", " µs", " ms", " s"};
 static const char *const multiples[] = {"", " k", " M", " G"};
 
+const char *show_digits(double value, int digits) {
+    int decimals = value > 0 ? digits - 1 - (int)floor(log10(value)) : 0;
+    return text("%.*f", decimals > 0 ? decimals : 0, value);
+}
+
 static const char *three_figures(double value, const char *suffix) {
     int decimals = value >= 9.995 ? 1 : 2;
     if (value == 0 || value >= 99.95) decimals = 0;
-    if (value > 0 && value < 0.01) return text("%.2g%s", value, suffix);
+    if (value > 0 && value < 0.01) return text("%s%s", show_digits(value, 2), suffix);
     return text("%.*f%s", decimals, value, suffix);
 }
 

@@ -23,6 +23,8 @@ bool check_range(double value, struct range range, struct error *error);
 
 /* Shows a measurement to three significant figures, and NaN as "-". */
 const char *show_measure(double value, enum unit unit);
+/* Shows at least so many significant digits, and never an exponent. */
+const char *show_digits(double value, int digits);
 /* Shows a setting exactly, as in "100 ns", "1.5 µs" or "90%". */
 const char *show_setting(double value, enum unit unit);
 /* Shows a span of wall time roughly, as in "8 s" or "2 min 10 s". */

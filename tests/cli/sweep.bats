@@ -241,7 +241,7 @@ planned_seconds() {
     kill -INT $!
     wait $! && status=0 || status=$?
     ((status == 130))
-    grep -Eq "^  $((2 * $(nproc)))-$((32 * $(nproc))) \(over CPUs\) .*(futex-mutex|spinbit)" answer
+    grep -Eq "^  - threads $((2 * $(nproc)))-$((32 * $(nproc))) \(over CPUs\): .*(futex-mutex|spinbit)" answer
     grep -q -- '--resume' messages
 }
 
@@ -252,4 +252,16 @@ planned_seconds() {
     [[ $(fields a.csv tries | grep -c '^[123]$') == 2 ]]
     exits 0 lockbench replay a.csv --output=b.csv
     [[ $(fields a.csv windows) == "$(fields b.csv windows)" ]]
+}
+
+@test "by default a sweep prints its answer and one table in 60 lines of 100 columns, and --all prints the rest" {
+    flags=("--locks=futex-mutex,spinbit,mutexee,parking-lot,pthread-mutex,a-rather-long-name-for-a-lock=wait-table"
+        "--threads=1,2,3" "--cs=100,200" "--lines=1,2" --reps=2 --duration=1ms)
+    lockbench "${flags[@]}" --output=a.csv >screen 2>&1
+    (($(wc -l <screen) <= 60 && $(grep -v "^Plot:\|^lockbench: warning" screen | LC_ALL=C.UTF-8 wc -L) <= 100))
+    (($(grep -c '^Ranking' screen) == 1))
+    grep -q '^  - critical section 100 ns, cache lines written 1, threads ' screen
+    [[ $(lockbench report a.csv | grep -c '^Ranking') == 4 ]]
+    lockbench --locks=spinbit --threads=1 --cs=100,200 --reps=1 --duration=1ms --all >all
+    (($(grep -c '^Ranking' all) == 2))
 }
