@@ -8,6 +8,7 @@ layers=(
     'stats threads'
     'record'
     'analysis workloads'
+    'kinds'
     'contenders output'
     'sweep simulator'
     'sampling'

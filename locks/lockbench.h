@@ -21,6 +21,8 @@ extern "C" {
 
 enum { LB_CACHE_LINE = 64, LB_MAX_PARAMS = 16, LB_WAKE_ALL = 0x7fffffff };
 
+enum lb_kind { LB_LOCK };
+
 /* A setting that users give as `name:key=value`. With `choices` (ended by NULL) they write one of
  * those words and the lock gets its index; otherwise they write an integer from min to max. */
 struct lb_param {
@@ -108,6 +110,10 @@ struct lb_lock {
     /* Each lock gets this many zeroed, cache-line aligned bytes on every NUMA node. Set-up finds
      * them in lb_context.numa_memory. */
     size_t numa_size;
+
+    /* This is an enum lb_kind. The functions that a lock has say whether it is also a reader-writer
+     * lock or a semaphore. */
+    uint32_t kind;
 };
 
 /* All waiting goes through the functions below, so that `explore` can simulate it. */

@@ -32,7 +32,9 @@ bool given_contenders(const struct invocation *invocation, const char *otherwise
     const struct workload *workload = NULL;
     struct words cflags;
     *contenders = (struct contenders){0};
-    return given_workload(invocation, &workload, error) &&
+    bool takes_any_kind = (invocation->command == CHECK || invocation->command == EXPLORE) &&
+                          !invocation->given[O_WORKLOAD];
+    return (takes_any_kind || given_workload(invocation, &workload, error)) &&
            given_cflags(invocation, &cflags, error) &&
            contenders_parse(contenders, list ? list : otherwise, workload, cflags, error) &&
            check_cflags_used(invocation, *contenders, error);

@@ -1,7 +1,7 @@
 /* Finds the descriptor in a shared library, and checks that it keeps the contract. */
 #include "contenders/descriptor.h"
 
-#include "system/text.h"
+#include "kinds/kind.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -31,12 +31,7 @@ static bool check_param(const struct lb_param *param, struct error *error) {
 static bool descriptor_check(const struct lb_lock *lock, struct error *error) {
     if (!lock->name || !is_label(lock->name))
         return fail(error, "its .name must be 1 to 64 letters, digits and _.+-");
-    if (!lock->acquire || !lock->release)
-        return fail(error, "it has no .%s function", lock->acquire ? "release" : "acquire");
-    if (!lock->acquire_shared != !lock->release_shared)
-        return fail(error, "it has only one of .acquire_shared and .release_shared");
-    if (lock->try_acquire_shared && !lock->acquire_shared)
-        return fail(error, "it has .try_acquire_shared without .acquire_shared");
+    if (!kinds_validate(lock, error)) return false;
     if ((lock->size | lock->thread_size | lock->size_per_thread | lock->numa_size) >=
         MAX_LOCK_BYTES)
         return fail(error, "one of its sizes is past the limit, 16 MiB");

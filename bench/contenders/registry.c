@@ -1,6 +1,7 @@
 /* Keeps the built-in locks, which register themselves, and finds them by name or by group. */
 #include "contenders/registry.h"
 
+#include "kinds/kind.h"
 #include "system/machine.h"
 #include "system/memory.h"
 
@@ -57,9 +58,10 @@ const struct lock_entry *registry_builtin(const char *name) {
 
 bool lock_entry_suits(const struct lock_entry *entry, const struct workload *workload,
                       struct error *error) {
-    if (!workload->needs_semaphore || entry->lock.release_n) return true;
-    return fail(error, "%s is not a counting semaphore; see 'lockbench list --workload=%s'",
-                entry->name, workload->name);
+    const char *kind = workload && workload->kind ? workload->kind : "lock";
+    if (!workload || is_of_kind(&entry->lock, kind)) return true;
+    return fail(error, "%s is not a %s; see 'lockbench list --workload=%s'", entry->name, kind,
+                workload->name);
 }
 
 void lock_entries_add(struct lock_entries *entries, const struct lock_entry *entry) {
@@ -69,7 +71,8 @@ void lock_entries_add(struct lock_entries *entries, const struct lock_entry *ent
 struct lock_entries registry_entries(const struct workload *workload) {
     struct lock_entries all = {0};
     struct error unsuited;
-    for (int i = 0; workload->lock_free_methods && workload->lock_free_methods[i].name; i++) {
+    for (int i = 0; workload && workload->lock_free_methods && workload->lock_free_methods[i].name;
+         i++) {
         struct lock_entry *lock_free_method = pool_alloc(1, sizeof *lock_free_method);
         *lock_free_method =
             (struct lock_entry){workload->lock_free_methods[i].name, workload->lock_free_methods[i],

@@ -50,6 +50,6 @@ bool lock_entry_is_floor(const struct lock_entry *entry);
 void lock_entry_describe(const struct lock_entry *entry, struct row *row);
 /* Returns the built-in lock of that name, or NULL. */
 const struct lock_entry *registry_builtin(const char *name);
-/* Fails for a lock that the workload cannot use. */
+/* Fails for a lock that the workload cannot use. Here and above, no workload means any kind. */
 bool lock_entry_suits(const struct lock_entry *entry, const struct workload *workload,
                       struct error *error);

@@ -48,11 +48,21 @@ bool simulated_run_start(struct run *run, const struct machine_model *model,
     return true;
 }
 
+static const char *simulated_workloads(void) {
+    struct words all = workload_names(), simulated = {0};
+    const struct workload *listed = NULL;
+    struct error unused;
+    for (size_t i = 0; i < all.count; i++)
+        if (workload_find(all.at[i], &listed, &unused) && listed->simulate)
+            words_add(&simulated, all.at[i]);
+    return words_join(simulated, " or ");
+}
+
 static bool check_request(const struct request *request, struct error *error) {
     static const enum column left_out[] = {C_RATE, C_LOAD, C_NEIGHBOURS};
-    if (strcmp(request->workload->name, "mutex") != 0)
-        return fail(error, "only the mutex workload can be simulated, and not %s",
-                    request->workload->name);
+    if (!request->workload->simulate)
+        return fail(error, "only the %s workload can be simulated, and not %s",
+                    simulated_workloads(), request->workload->name);
     for (size_t i = 0; i < sizeof left_out / sizeof *left_out; i++) {
         struct values values = request->settings[left_out[i]];
         for (size_t j = 0; j < values.count; j++)

@@ -105,7 +105,7 @@ static bool start(struct simulated_trial *shared, struct trial_process *process)
     place_threads(shared, trial);
     struct words stand_ins = lock->library.stand_ins;
     fiber_world.library_spins = stand_ins.count == 1 && words_have(stand_ins, "spin locks");
-    return workload_start(trial, &shared->why);
+    return workload_start(shared->cell->workload, trial, &shared->why);
 }
 
 static uint64_t fairness_steps(const struct simulated_trial *shared) {

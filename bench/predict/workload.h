@@ -1,4 +1,4 @@
-/* Runs the `mutex` workload on simulated threads. It performs the operations that a real trial
+/* Runs a workload's loop on simulated threads. It performs the operations that a real trial
  * draws, and counts into the same workers. */
 #pragma once
 #include "predict/timeline.h"
@@ -12,7 +12,7 @@ extern struct timed_workload {
     /* The driver sets these. A wait is recorded if it begins in the window, or spans all of it. */
     int64_t opens_at, closes_at;
     bool stops;
-    bool checks_exclusion; /* It starts as true if the lock protects any data. */
+    bool checks_exclusion; /* It starts as true. */
 
     uint64_t ops;
     unsigned finished;     /* This counts threads. */
@@ -21,7 +21,8 @@ extern struct timed_workload {
 
 /* Takes a prepared trial whose `locks.lock` is the loaded library's. It places the locks, runs
  * their set-up and each thread's, and leaves every fiber at its first operation. */
-bool workload_start(struct trial *trial, struct error *error);
+bool workload_start(const struct workload *simulated_workload, struct trial *trial,
+                    struct error *error);
 struct traffic_layout workload_layout(void);
 /* Returns when the thread began the wait that it is in, or END_OF_TIME. */
 int64_t workload_waiting_since(unsigned thread);

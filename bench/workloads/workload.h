@@ -7,7 +7,7 @@
 #include "system/text.h"
 #include "workloads/arrivals.h"
 #include "workloads/lock_profile.h"
-#include "workloads/worker.h"
+#include "workloads/simulated.h"
 
 enum { MAX_REGIONS = 12 };
 
@@ -28,6 +28,7 @@ struct trial {
     double least_ops;         /* A sound rate takes this many, if that is more than FEW_OPS. */
     /* It has the bit 1 << counter for each that it counts, besides OPS. */
     unsigned counters;
+    size_t data_lines; /* A simulation has this many lines of protected data. */
 
     struct region {
         char *memory;
@@ -60,7 +61,7 @@ struct workload {
     const struct workload_setting *settings;
     /* Each has a name, a summary and params. A zero entry ends the list. */
     const struct lb_lock *lock_free_methods;
-    bool needs_semaphore;
+    const char *kind; /* Its contenders are of the kind with this name. NULL means "lock". */
     /* `conclude` can judge only a trial that drained, or that has `violations`. */
     bool needs_drain;
 
@@ -70,6 +71,8 @@ struct workload {
     /* Fails with ERROR_UNSUPPORTED when this contender cannot run this cell. */
     bool (*prepare)(struct trial *trial, struct error *error);
     void (*run)(struct worker *worker);
+    /* It may be NULL. It is the same loop for `simulate`, which does not call `conclude`. */
+    void (*simulate)(struct worker *worker, const struct simulated *simulated);
     /* It may be NULL. It records waits that were open at the end, and that no thread knows of. */
     void (*find_open_waits)(struct trial *trial);
     /* Fails with ERROR_LOCK_FAILED when the invariant was broken. */

@@ -35,19 +35,18 @@ static timer_t new_timer(clockid_t clock) {
     event._sigev_un._tid = gettid(); /* Older versions of glibc have no other name for it. */
     timer_t timer = NULL;
     if (timer_create(clock, &event, &timer) != 0)
-        check_give_up(own.thread->run, "cannot create a timer: %s", strerror(errno));
+        stage_end(ERROR_UNSUPPORTED, "cannot create a timer: %s", strerror(errno));
     return timer;
 }
 
-static void accept_signals(struct check_thread *thread, int flags) {
+static void accept_signals(int flags) {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = flags | SA_ONSTACK};
     sigaction(INTERRUPT_SIGNAL, &action, NULL);
-    thread->gets_signals = true;
     mask_signal(SIG_UNBLOCK);
 }
 
-void interrupts_cut_calls_short(struct check_thread *thread) {
-    accept_signals(thread, 0);
+void interrupts_cut_calls_short(void) {
+    accept_signals(0);
 }
 
 void interrupts_start(struct check_thread *thread, void (*handler)(struct check_thread *thread)) {
@@ -55,14 +54,13 @@ void interrupts_start(struct check_thread *thread, void (*handler)(struct check_
     own.handler = handler;
     own.wall_timer = new_timer(CLOCK_MONOTONIC);
     own.cpu_timer = new_timer(CLOCK_THREAD_CPUTIME_ID);
-    accept_signals(thread, SA_RESTART);
+    accept_signals(SA_RESTART);
 }
 
 void interrupts_stop(void) {
     mask_signal(SIG_BLOCK);
     timer_delete(own.wall_timer);
     timer_delete(own.cpu_timer);
-    own.thread->gets_signals = false;
 }
 
 void interrupt_after(uint64_t delay_ns) {

@@ -7,7 +7,7 @@
 void interrupts_start(struct check_thread *thread, void (*handler)(struct check_thread *thread));
 void interrupts_stop(void);
 /* Call this instead for interrupts that only make the thread's system call fail with EINTR. */
-void interrupts_cut_calls_short(struct check_thread *thread);
+void interrupts_cut_calls_short(void);
 
 /* Interrupts once, after this time, whether the thread is running or asleep. */
 void interrupt_after(uint64_t delay_ns);

@@ -2,7 +2,8 @@
 #include "verify/check/lock_check.h"
 
 #include "system/clock.h"
-#include "verify/check/tests.h"
+#include "verify/check/check_run.h"
+#include "verify/check/many_threads.h"
 
 static void record_failure(struct check_result *result, const char *part,
                            const struct error *error) {
@@ -24,46 +25,58 @@ static bool record_if_out_of_time(const struct check_options *options, const cha
 }
 
 /* `given_up` collects the names of optional tests that could not judge the lock. */
-static bool run_test(const struct check_test *test, const struct contender *contender,
-                     const struct check_options *options, struct words *given_up,
-                     struct check_result *result, struct error *error) {
-    if (check_run_test(test, contender, options->cpus, deadline_of(options), error)) return true;
-    if (error->kind == ERROR_ORDINARY) return false;
+static void record_other_than_pass(const struct scenario *test, const struct check_options *options,
+                                   const struct error *error, struct words *given_up,
+                                   struct check_result *result) {
     if (error->kind == ERROR_LOCK_FAILED) {
         record_failure(result, test->name, error);
-        if (test->threads == MAX_CHECK_THREADS)
+        if (test->threads == MAX_STAGE_THREADS)
             words_add(&result->remarks,
                       text("this test has %d threads; a lock that is meant for fewer should return "
                            "ENOTSUP from init",
-                           MAX_CHECK_THREADS));
+                           MAX_STAGE_THREADS));
     } else if (record_if_out_of_time(options, test->name, result)) {
-        return true;
-    } else if (test->optional) {
+        return;
+    } else if (test->is_optional) {
         words_add(given_up, test->name);
         words_add(&result->not_judged, text("not checked for %s: %s", test->name, error->text));
     } else {
         result->verdict = CHECK_NOT_RUN;
         result->reason = text("%s", error->text);
     }
-    return true;
+}
+
+/* The plain scenarios of all its kinds come first, since their findings are the easiest to read. */
+static struct scenarios scenarios_in_order(const struct lb_lock *lock) {
+    struct scenarios all = scenarios_for(lock, FOR_CHECK), ordered = {0};
+    if (is_of_kind(lock, "lock")) scenarios_add(&all, many_threads_scenarios, lock, FOR_CHECK);
+    for (int rank = 0; rank < 3; rank++)
+        for (size_t i = 0; i < all.count; i++)
+            if ((all.at[i].is_optional ? 2 : all.at[i].strain == STRAIN_SIGNALS) == rank)
+                ARRAY_ADD(&ordered, all.at[i]);
+    return ordered;
 }
 
 static bool run_tests(const struct contender *contender, const struct check_options *options,
                       struct check_result *result, struct error *error) {
-    const struct lb_lock *lock = &contender->entry->lock;
+    struct scenarios tests = scenarios_in_order(&contender->entry->lock);
     struct words given_up = {0};
     uint64_t soak_end_ns = now_ns() + options->soak_ns;
     for (bool last_round = false; !last_round;) {
         last_round = now_ns() >= soak_end_ns;
-        for (const struct check_test *test = check_tests; test->name; test++) {
-            if (!check_test_applies(test, lock) || words_have(given_up, test->name)) continue;
-            if (!run_test(test, contender, options, &given_up, result, error)) return false;
+        for (size_t i = 0; i < tests.count; i++) {
+            if (words_have(given_up, tests.at[i].name) ||
+                check_run_scenario(&tests.at[i], contender, options->cpus, deadline_of(options),
+                                   i == 0, error))
+                continue;
+            if (error->kind == ERROR_ORDINARY) return false;
+            record_other_than_pass(&tests.at[i], options, error, &given_up, result);
             if (result->verdict != CHECK_PASSED) return true;
         }
     }
-    for (const struct check_test *test = check_tests; test->name; test++)
-        if (check_test_applies(test, lock) && !words_have(given_up, test->name))
-            words_add_once(&result->passed, test->name);
+    for (size_t i = 0; i < tests.count; i++)
+        if (!words_have(given_up, tests.at[i].name))
+            words_add_once(&result->passed, tests.at[i].name);
     return true;
 }
 

@@ -29,24 +29,28 @@ static const char *first_line(const char *messages) {
 }
 
 /* The harness is C and the lock may be C++, so the harness does not get the user's flags. */
-static bool compile_harness(struct sanitizer *sanitizer, struct error *error) {
+static bool compile_harness(struct sanitizer *sanitizer, const struct kind *kind,
+                            struct error *error) {
     static const char *const sources[] = {
-        "verify/check/runtime/hooks.c", "threads/lock_set.c", "threads/lock_calls.c",
+        "verify/check/runtime/hooks.c", "threads/lock_set.c", "kinds/stage.c",
         "threads/lock_threads.c",       "system/wait.c",      "system/error.c"};
-    if (sanitizer->has_harness) return true;
+    if (sanitizer->harness_kind == kind) return true;
     struct build_dir plain = {.scratch = sanitizer->build_dir.scratch};
     struct words arguments = words_of((const char *[]){
-        "-O0", "-w", "-r", "-nostdlib", "-DLOCKBENCH_EXPLORE", "-I",
-        build_dir_path(&plain, "bench"), "-o", build_dir_path(&plain, "harness.o"), NULL});
+        "-O0", "-w", "-r", "-nostdlib", "-DLOCKBENCH_EXPLORE",
+        text("-DSCENARIO=%s", kind->sanitized_scenario), "-I", build_dir_path(&plain, "bench"),
+        "-o", build_dir_path(&plain, "harness.o"), NULL});
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
         words_add(&arguments, build_dir_path(&plain, text("bench/%s", sources[i])));
+    for (const char *const *source = kind->sanitized_sources; *source; source++)
+        words_add(&arguments, **source == '/' ? *source : build_dir_path(&plain, *source));
     words_add(&arguments, NULL);
     const char *messages = NULL;
     if (!build_dir_compile(&plain, build_dir_path(&plain, "bench/verify/check/runtime/harness.c"),
                            arguments.at, &messages, error))
         return fail_as(error, ERROR_UNSUPPORTED, "the harness does not compile: %s",
                        *messages ? first_line(messages) : text("%s", error->text));
-    sanitizer->has_harness = true;
+    sanitizer->harness_kind = kind;
     return true;
 }
 
@@ -122,7 +126,7 @@ static bool race_is_on_protected_data(const struct command *command) {
     const char *access = strstr(command->messages, " at 0x");
     if (!access) return false;
     uint64_t address = strtoull(access + strlen(" at "), NULL, 16);
-    return strstr(command->output, text("0x%" PRIx64 "\n", address));
+    return address - strtoull(command->output, NULL, 16) < MAX_DATA_ITEMS * sizeof(uint64_t);
 }
 
 static bool judge_race(const struct sanitized_lock *lock, const struct command *command,
@@ -145,7 +149,7 @@ static bool judge_run(const struct sanitized_lock *lock, const struct command *c
     int code = WIFEXITED(command->end.status) ? WEXITSTATUS(command->end.status) : -1;
     if (code == HARNESS_CANNOT_JUDGE)
         return fail_as(error, ERROR_UNSUPPORTED, "%s", first_line(command->messages));
-    if (code == HARNESS_SAW_OVERLAP)
+    if (code == HARNESS_SAW_FAULT)
         return fail_as(error, ERROR_LOCK_FAILED, "%s", first_line(command->messages));
     if (reports_race(command)) return judge_race(lock, command, found, error);
     if (reports_fault(command)) {
@@ -177,19 +181,23 @@ bool sanitizer_check(struct sanitizer *sanitizer, const struct contender *conten
     if (!sanitizer->is_open && !build_dir_open(build_dir, cflags, error)) return false;
     sanitizer->is_open = true;
     build_dir->flags = cflags;
-    if (!compile_lock(build_dir, &lock, error) || !has_time(&lock, error) ||
-        !compile_harness(sanitizer, error) || !has_time(&lock, error) ||
-        !link_lock(build_dir, &lock, error) || !run_harness(&lock, "hidden", &command, error) ||
-        !judge_run(&lock, &command, found, error))
-        return false;
-    if (!lock.uses_volatile) return true;
-    if (!run_harness(&lock, "plain", &command, error)) return false;
-    found->races_through_volatile = reports_race(&command);
+    if (!compile_lock(build_dir, &lock, error)) return false;
+    struct kinds kinds = kinds_of(&contender->entry->lock);
+    for (size_t i = 0; i < kinds.count; i++) {
+        if (!kinds.at[i]->sanitized_scenario) continue;
+        if (!has_time(&lock, error) || !compile_harness(sanitizer, kinds.at[i], error) ||
+            !has_time(&lock, error) || !link_lock(build_dir, &lock, error) ||
+            !run_harness(&lock, "hidden", &command, error) ||
+            !judge_run(&lock, &command, found, error) ||
+            (lock.uses_volatile && !run_harness(&lock, "plain", &command, error)))
+            return false;
+        found->races_through_volatile |= reports_race(&command);
+    }
     return true;
 }
 
 void sanitizer_close(struct sanitizer *sanitizer) {
     if (sanitizer->is_open) build_dir_close(&sanitizer->build_dir);
     sanitizer->is_open = false;
-    sanitizer->has_harness = false;
+    sanitizer->harness_kind = NULL;
 }

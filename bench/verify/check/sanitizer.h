@@ -7,7 +7,8 @@
 /* This holds the folder and the harness, which serve all locks of a command. Start it as zeroes. */
 struct sanitizer {
     struct build_dir build_dir;
-    bool is_open, has_harness;
+    bool is_open;
+    const struct kind *harness_kind; /* The harness was last compiled for this. */
 };
 void sanitizer_close(struct sanitizer *sanitizer);
 

@@ -11,8 +11,8 @@ enum { JOIN_US = 60, RUN_US = 50, SHORT_STOP_US = 10, SET_ASIDE_MS = 50 };
 /* A waiter that has used this much CPU time is polling, even if it naps between its looks. */
 enum { POLLING_US = 1000, SLOW_STEP_US = 2000 };
 enum { SWITCH_MS = 60, RESERVE_MS = 250, LONGEST_BACKOFF_MS = 500, FALL_ASLEEP_MS = 200 };
-/* The first limit is in CPU time, so that a busy machine does not make the test give up. */
-enum { MOST_CPU_SECONDS = 8, MOST_SECONDS = 60 };
+/* The limit is in CPU time, so that a busy machine does not make the test give up. */
+enum { MOST_CPU_SECONDS = 8 };
 enum { SAMPLE_AFTER_MS = 500, SAMPLES_PER_RUN = 16, SAMPLE_US = 5, MOST_SAMPLED_BYTES = 16384 };
 
 static struct waiter {
@@ -22,12 +22,12 @@ static struct waiter {
     long sleeps_seen;
     unsigned samples;
     uint64_t step_seen_ns, cpu_at_step_ns;
-} waiters[MAX_CHECK_THREADS];
+} waiters[MAX_STAGE_THREADS];
 
 static atomic_bool release_expected;
 static atomic_uint next_to_call;
 /* A step is the arrival of a waiter, or its being served. */
-static _Atomic uint64_t first_step_ns, last_step_ns, all_run_until_ns;
+static _Atomic uint64_t last_step_ns, all_run_until_ns;
 /* Until this time the CPUs are kept free for the likeliest waiters. */
 static _Atomic uint64_t reserved_until_ns;
 
@@ -53,20 +53,18 @@ static void note_step(struct check_run *run) {
     last_step_ns = now;
     reserved_until_ns = 0;
     next_to_call = 0;
-    if (!first_step_ns) first_step_ns = last_step_ns;
-    if (clock_ns(CLOCK_PROCESS_CPUTIME_ID) > MOST_CPU_SECONDS * SECOND ||
-        now > first_step_ns + MOST_SECONDS * SECOND)
-        check_give_up(run, "with %u threads it takes too long", run->locks.threads);
+    if (clock_ns(CLOCK_PROCESS_CPUTIME_ID) > MOST_CPU_SECONDS * SECOND)
+        stage_end(ERROR_UNSUPPORTED, "with %u threads it takes too long", run->locks.threads);
 }
 
 static struct waiter *earliest_waiter(void) {
-    for (size_t i = 0; i < MAX_CHECK_THREADS; i++)
+    for (size_t i = 0; i < MAX_STAGE_THREADS; i++)
         if (waiters[i].waiting) return &waiters[i];
     return NULL;
 }
 
 static struct waiter *latest_waiter(void) {
-    for (size_t i = MAX_CHECK_THREADS; i-- > 0;)
+    for (size_t i = MAX_STAGE_THREADS; i-- > 0;)
         if (waiters[i].waiting) return &waiters[i];
     return NULL;
 }
@@ -85,7 +83,7 @@ static void call_back_likeliest(void) {
 /* A lock that polls before it queues may serve in another order than that of arrival. So while the
  * likeliest waiters get nowhere, they call the others back one by one, the earliest first. */
 static void call_back_another(void) {
-    for (unsigned i = next_to_call++; i < MAX_CHECK_THREADS; i = next_to_call++) {
+    for (unsigned i = next_to_call++; i < MAX_STAGE_THREADS; i = next_to_call++) {
         if (!waiters[i].waiting) continue;
         call_back(&waiters[i]);
         return;
@@ -226,13 +224,13 @@ void await_waiter(struct check_thread *thread, unsigned index) {
 
 void await_sleepers(struct check_thread *thread, unsigned first) {
     uint64_t end_ns = now_ns() + FALL_ASLEEP_MS * MS;
-    for (struct waiter *waiter = &waiters[first]; waiter < waiters + MAX_CHECK_THREADS; waiter++)
+    for (struct waiter *waiter = &waiters[first]; waiter < waiters + MAX_STAGE_THREADS; waiter++)
         while (waiter->waiting && !waiter->left_alone && now_ns() < end_ns) {
             call_back(waiter);
             lb_sleep_ns(MS);
             note_step(thread->run);
         }
-    await_rest(thread, first);
+    await_rest(first);
     note_step(thread->run);
 }
 

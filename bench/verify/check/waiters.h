@@ -6,7 +6,7 @@
  * the likeliest to be served next, so those two keep running. A waiter that sleeps by itself is
  * left alone, because a signal could make up for a wake-up that the lock has lost. */
 #pragma once
-#include "verify/check/check_run.h"
+#include "verify/check/real_engine.h"
 
 /* A thread calls the first two around its attempt to acquire the lock. It calls the third after its
  * release, because a release may spin until the next waiter has run. */

@@ -1,8 +1,6 @@
 /* Which exhaustive searches are made, and what each is said to have covered. */
 #include "verify/explore/parts.h"
 
-#include "verify/explore/scenario.h"
-
 /* A loop that counts its rounds is followed for ever more of them, until no search is cut short. */
 enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 100000 };
 
@@ -23,31 +21,33 @@ static struct searches plan_searches(const struct explore_request *request) {
         ARRAY_ADD(&plan, (struct planned_search){{TASK_EXHAUSTIVE}});
         return plan;
     }
-    const struct lb_lock *lock = &request->contender->entry->lock;
-    enum way ways[WAYS];
-    const bool applies[] = {true, scenario_ways(lock, false, ways) > 1, lock->safe_to_free};
+    struct scenarios scenarios = task_scenarios(TASK_EXHAUSTIVE, request->contender);
     size_t given = request->threads.count; /* By default there are 2 threads, and then 3. */
-    for (enum coverage coverage = COVER_PLAIN; coverage <= COVER_FREEING; coverage++)
-        for (unsigned i = 0; applies[coverage] && i < (given ? given : 2); i++) {
-            struct task task = {TASK_EXHAUSTIVE, .coverage = coverage};
+    for (size_t index = 0; index < scenarios.count; index++)
+        for (unsigned i = 0; i < (given ? given : 2); i++) {
+            const struct scenario *scenario = &scenarios.at[index];
+            struct task task = {TASK_EXHAUSTIVE, .scenario = index};
             task.threads = given ? (unsigned)request->threads.at[i].number : 2 + i;
             task.turns = request->turns ? request->turns : 1U + (task.threads <= 2);
-            if (coverage == COVER_FREEING) task.turns = 1;
-            ARRAY_ADD(&plan, (struct planned_search){task});
+            if (scenario->turns) task.turns = scenario->turns;
+            if (scenario_variants(scenario, &request->contender->entry->lock,
+                                  task.threads * task.turns))
+                ARRAY_ADD(&plan, (struct planned_search){task});
         }
     return plan;
 }
 
-static const char *search_in_words(const struct task *task) {
-    static const char *const endings[] = {"", ", any way", ", freed"};
+static const char *search_in_words(const struct explorer *explorer, const struct task *task) {
     if (!task->threads) return "every schedule";
+    const char *name =
+        task_scenarios(TASK_EXHAUSTIVE, explorer->request->contender).at[task->scenario].name;
     return text("%s x %u%s", text_counted(task->threads, "thread"), task->turns,
-                endings[task->coverage]);
+                name ? text(", %s", name) : "");
 }
 
 static void add_finished(struct explorer *explorer, const struct task *task,
                          const struct task_result *result) {
-    const char *what = search_in_words(task),
+    const char *what = search_in_words(explorer, task),
                *count = text_counted(result->executions, "execution");
     const char *size =
         task->threads ? text(" --threads=%u --turns=%u", task->threads, task->turns) : "";
@@ -70,7 +70,7 @@ static void add_unfinished(struct explorer *explorer, const struct planned_searc
             text("the loop at %s can go on for longer than was searched; none of the %s with up to "
                  "%u rounds of each loop failed",
                  search->covered.cut_at, count, search->covered_rounds);
-    explorer_add_incomplete(explorer, search_in_words(&search->task), why);
+    explorer_add_incomplete(explorer, search_in_words(explorer, &search->task), why);
 }
 
 static const char *first_clock_reading(struct searches plan) {
@@ -96,18 +96,11 @@ static void describe_coverage(struct explorer *explorer, struct searches plan) {
                  first_clock_reading(plan)));
     if (!contender) return;
     const struct lb_lock *lock = &contender->entry->lock;
-    enum way ways[WAYS];
-    struct words names = {0}, left_out = {0};
-    for (unsigned i = 0, count = scenario_ways(lock, false, ways); i < count; i++)
-        words_add(&names, way_function(ways[i]));
-    words_add(lines, text("\"x N\" is each thread's number of acquisitions%s.",
-                          names.count > 1 ? text(", and \"any way\" is every mix of %s",
-                                                 words_in_prose(names, WAYS))
-                                          : ""));
-    if (lock->acquire_until) words_add(&left_out, "acquire_until");
-    if (lock->release_n) words_add(&left_out, "more than one permit");
-    if (lock->fifo) words_add(&left_out, "the FIFO claim");
-    words_add(&left_out, "two locks at once");
+    struct kinds kinds = kinds_of(lock);
+    struct words left_out = {0};
+    for (size_t i = 0; i < kinds.count; i++)
+        if (kinds.at[i]->describe_search)
+            words_add(lines, kinds.at[i]->describe_search(lock, &left_out));
     words_add(&left_out, "counters that overflow");
     words_add(&left_out, "waiters that a later release rescues");
     words_add(lines, text("Left to a run without --exhaustive: %s.",

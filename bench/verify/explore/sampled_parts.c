@@ -39,6 +39,7 @@ static bool run_long(struct explorer *explorer, enum task_kind kind, unsigned th
                        : kind == TASK_CARRIES ? "carries"
                                               : "65,536 uses";
     struct task_result result;
+    if (task_scenarios(kind, explorer->request->contender).count == 0) return true;
     if (!explorer_run(explorer, (struct task){kind, .threads = threads}, &result, error))
         return false;
     const char *steps = show_measure(result.steps_per_op, UNIT_REAL);

@@ -1,6 +1,7 @@
 /* One piece of exploring, and what came of it. */
 #pragma once
-#include "record/row.h"
+#include "contenders/contender.h"
+#include "kinds/kind.h"
 
 #include <math.h>
 
@@ -12,14 +13,11 @@ enum task_kind {
     TASK_EXHAUSTIVE,
 };
 
-/* What an exhaustive search has the threads do with a lock. */
-enum coverage { COVER_PLAIN, COVER_OTHER_WAYS, COVER_FREEING };
-
 struct task {
     enum task_kind kind;
     unsigned first, last, threads, turns;
     uint64_t most_steps; /* Short schedules end early after about so many, unless it is zero. */
-    enum coverage coverage;
+    size_t scenario;     /* An exhaustive search is of this one of the task's scenarios. */
     uint32_t most_rounds;
 };
 
@@ -38,6 +36,15 @@ struct task_result {
     bool has_spurious, has_timeouts;
     const char *cut_at, *not_searched, *reads_clock;
 };
+
+static inline struct scenarios task_scenarios(enum task_kind kind, const struct contender *of) {
+    static const enum purpose purposes[] = {[TASK_SHORT] = FOR_SAMPLING,
+                                            [TASK_LONG] = FOR_CONTENTION,
+                                            [TASK_MANY_USES] = FOR_MANY_USES,
+                                            [TASK_CARRIES] = FOR_CARRIES,
+                                            [TASK_EXHAUSTIVE] = FOR_SEARCH};
+    return scenarios_for(&of->entry->lock, purposes[kind]);
+}
 
 static inline struct task_result task_result_start(void) {
     return (struct task_result){.threads = 1, .steps_per_op = NAN};

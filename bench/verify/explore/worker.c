@@ -6,7 +6,6 @@
 #include "system/clock.h"
 #include "system/random.h"
 #include "system/units.h"
-#include "verify/explore/carry_scenario.h"
 #include "verify/explore/exhaustive.h"
 #include "verify/explore/guard.h"
 #include "verify/explore/lock_subject.h"
@@ -17,7 +16,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { MANY_USES_TURN = 200, SIMPLE_SCHEDULES = 100 };
+enum { MANY_USES_TURN = 200, CARRIES_TURN = 4, SIMPLE_SCHEDULES = 100 };
 
 static struct work *work;
 static const struct explore_request *request;
@@ -26,8 +25,8 @@ static struct search search;
 static struct progress progress;
 static double budget_ns;
 static struct words remarks;
-static enum shape shape;
-static struct repeated_use repeated_use;
+static struct scenarios scenarios; /* These are for the task. */
+static struct scenario scenario;   /* This one was staged last. */
 
 #define KEEP(field, string) snprintf(work->field, sizeof work->field, "%s", string)
 
@@ -72,14 +71,14 @@ static enum memory_model memory_model(void) {
     return explorer_has_weak_memory(work->explorer) ? MEMORY_C11 : MEMORY_SC;
 }
 
-static const struct subject *subject_of(struct scenario scenario) {
-    shape = scenario.shape;
-    work->result.threads = scenario.threads;
-    return scenario_subject(&lock, request->contender->params, scenario);
+static const struct subject *subject_of(struct staging staging) {
+    scenario = staging.scenario;
+    work->result.threads = (unsigned)scenario.threads;
+    return lock_subject(&lock, request->contender->params, staging);
 }
 
 static bool failed_after_freeing(void) {
-    return execution.ending > ENDING_UNSUPPORTED && shape == SHAPE_FREE && subject_was_freed();
+    return execution.ending > ENDING_UNSUPPORTED && staged.is_freed;
 }
 
 static void run_short_schedule(unsigned number) {
@@ -90,14 +89,12 @@ static void run_short_schedule(unsigned number) {
         sample(&program, memory_model(), schedule);
         return;
     }
-    struct scenario scenario =
-        scenario_draw(&lock, random_next(&random), number <= SIMPLE_SCHEDULES);
-    if (scenario.shape == SHAPE_FREE && is_unsafe_to_free) scenario.shape = SHAPE_TURNS;
-    if (scenario.shape == SHAPE_TURNS && scenario.permits == 0) scenario.shape = SHAPE_PERMITS;
-
-    if (scenario.is_crowded) schedule = schedule_for_crowd(schedule);
-    scenario.checks_fifo = schedule.stale_one_in == 0;
-    sample(subject_of(scenario), memory_model(), schedule);
+    uint64_t seed = random_next(&random);
+    struct staging staging = staging_draw(scenarios, seed, number <= SIMPLE_SCHEDULES);
+    if (staging.scenario.frees && is_unsafe_to_free) staging = staging_draw(scenarios, seed, true);
+    if (staging.is_crowded) schedule = schedule_for_crowd(schedule);
+    staging.knows_order = schedule.stale_one_in == 0;
+    sample(subject_of(staging), memory_model(), schedule);
     if (!failed_after_freeing() || lock.safe_to_free) return;
     is_unsafe_to_free = true;
     words_add(&remarks, text("unsafe to free right after an acquire: %s", report_why()));
@@ -121,61 +118,42 @@ static void run_short_schedules(void) {
     }
 }
 
-static void run_long_schedule(void) {
-    bool contends = work->task.kind == TASK_LONG;
+static void run_long_schedules(void) {
+    enum task_kind kind = work->task.kind;
     uint64_t random = random_stream(request->seed, 0);
-    struct scenario scenario = {contends ? SHAPE_CONTEND : SHAPE_MANY_USES,
-                                work->task.threads,
-                                .permits = 1,
-                                .numa_nodes = 2,
-                                .random = random_next(&random),
-                                .checks_fifo = true};
-    struct schedule schedule = {random, contends ? POLICY_UNIFORM : POLICY_PRIORITY, MANY_USES_TURN,
-                                .patience = contends ? UINT32_MAX : 4};
-    sample(subject_of(scenario), MEMORY_UNTRACKED, schedule);
-    if (contends) work->result.steps_per_op = scenario_steps_per_acquisition();
+    struct staging staging = {.numa_nodes = 2, .random = random_next(&random), .knows_order = true};
+    struct schedule schedule = {random, kind == TASK_LONG ? POLICY_UNIFORM : POLICY_PRIORITY,
+                                kind == TASK_CARRIES ? CARRIES_TURN : MANY_USES_TURN,
+                                .patience = kind == TASK_LONG ? UINT32_MAX : 4};
+    for (size_t i = 0; i < scenarios.count && !execution.ending; i++) {
+        staging.scenario = scenarios.at[i];
+        if (!staging.scenario.threads) staging.scenario.threads = (int)work->task.threads;
+        sample(subject_of(staging), MEMORY_UNTRACKED, schedule);
+    }
+    if (kind == TASK_LONG) work->result.steps_per_op = staged.steps_per_use;
 }
 
 static const char *uses_in_words(void) {
-    return text("%s %s calls of %s", show_measure((double)carry_uses_made(), UNIT_REAL),
-                repeated_use.is_refused ? "failed" : "successful", way_function(repeated_use.way));
-}
-
-static void run_carries(void) {
-    struct repeated_use uses[MOST_REPEATED_USES];
-    struct schedule schedule = {random_stream(request->seed, 0), POLICY_PRIORITY,
-                                .turn_ends_one_in = 4, .patience = 4};
-    work->result.threads = 2;
-    for (unsigned i = 0, count = carry_uses(&lock, uses); i < count && !execution.ending; i++) {
-        repeated_use = uses[i];
-        sample(carry_subject(&lock, request->contender->params, repeated_use), MEMORY_UNTRACKED,
-               schedule);
-    }
+    return text("%s %s calls of %s", show_measure((double)stage->count, UNIT_REAL),
+                strcmp(scenario.counts, "failure") == 0 ? "failed" : "successful",
+                scenario_function(&scenario, &lock));
 }
 
 /* This runs after a crash too, which a jump may have caused. */
 static void excuse_rehearsal(void) {
-    if (work->task.kind != TASK_CARRIES || execution.ending <= ENDING_UNSUPPORTED ||
-        !carry_is_rehearsal())
-        return;
+    if (!scenario.counts || execution.ending <= ENDING_UNSUPPORTED || !stage->is_rehearsal) return;
     KEEP(not_searched, text("its state cannot be moved on to %s", uses_in_words()));
     execution.ending = ENDING_NONE;
 }
 
 static void search_lock(void) {
     const struct task *task = &work->task;
-    enum way ways[WAYS];
-    struct scenario scenario = {task->coverage == COVER_FREEING ? SHAPE_FREE : SHAPE_TURNS,
-                                task->threads,
-                                task->turns,
-                                .permits = 1,
-                                .numa_nodes = 2,
-                                .is_fixed = true};
-    uint64_t mixes = 1;
-    for (unsigned i = 0; task->coverage == COVER_OTHER_WAYS && i < task->threads * task->turns; i++)
-        if (mixes < UINT64_MAX / WAYS) mixes *= scenario_ways(&lock, false, ways);
-    for (scenario.mix = mixes > 1; scenario.mix < mixes && !execution.ending; scenario.mix++)
-        search_exhaustively(subject_of(scenario), memory_model(), &search);
+    struct staging staging = {scenarios.at[task->scenario], .numa_nodes = 2, .is_fixed = true};
+    staging.scenario.threads = (int)task->threads;
+    staging.scenario.turns = task->turns;
+    uint64_t variants = scenario_variants(&staging.scenario, &lock, task->threads * task->turns);
+    for (; staging.variant < variants && !execution.ending; staging.variant++)
+        search_exhaustively(subject_of(staging), memory_model(), &search);
 }
 
 static void run_search(void) {
@@ -201,14 +179,12 @@ static void keep_lines(char *field, size_t size, struct words lines) {
 static const char *failure_in_words(void) {
     const char *why = report_why();
     if (execution.ending == ENDING_UNSUPPORTED) return why;
-    if (work->task.kind == TASK_CARRIES) return text("after %s: %s", uses_in_words(), why);
+    if (scenario.counts) return text("after %s: %s", uses_in_words(), why);
     if (failed_after_freeing()) return text("unsafe to free right after an acquire: %s", why);
     if (execution.ending == ENDING_USE_AFTER_FREE) return text("use after free: %s", why);
-    if (shape == SHAPE_TWO_LOCKS) return text("with two locks: %s", why);
-    if (shape == SHAPE_READERS_MEET && execution.ending == ENDING_HANG)
-        return text("two readers cannot both get inside: %s", why);
-    if (shape == SHAPE_WRITER_GIVES_UP && execution.ending == ENDING_HANG)
-        return text("a writer's failed attempt keeps a reader from joining another: %s", why);
+    if (scenario.failure_means) return text("%s: %s", scenario.failure_means, why);
+    if (stage && stage->hang_means && execution.ending == ENDING_HANG)
+        return text("%s: %s", stage->hang_means, why);
     return why;
 }
 
@@ -233,6 +209,7 @@ static void write_result(void) {
 
 static void load_and_run(void) {
     const struct explorer *explorer = work->explorer;
+    if (request->contender) scenarios = task_scenarios(work->task.kind, request->contender);
     if (request->contender ? !library_load_lock(&explorer->library, &lock, &work->error)
                            : !library_load_program(&explorer->library, &work->error)) {
         work->has_error = work->error.kind == ERROR_ORDINARY;
@@ -241,10 +218,8 @@ static void load_and_run(void) {
         run_short_schedules();
     } else if (work->task.kind == TASK_EXHAUSTIVE) {
         run_search();
-    } else if (work->task.kind == TASK_CARRIES) {
-        run_carries();
     } else {
-        run_long_schedule();
+        run_long_schedules();
     }
 }
 

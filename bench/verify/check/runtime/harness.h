@@ -8,4 +8,4 @@
 #pragma once
 
 /* With these exit codes, the harness has written one sentence to its standard error. */
-enum { HARNESS_CANNOT_JUDGE = 70, HARNESS_SAW_OVERLAP = 71 };
+enum { HARNESS_CANNOT_JUDGE = 70, HARNESS_SAW_FAULT = 71 };

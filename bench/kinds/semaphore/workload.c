@@ -1,9 +1,9 @@
 /* In the `handoff` workload, producers release permits of one semaphore, and consumers acquire them
  * and return them through a second one, which bounds the permits in flight.
  * Invariant: as many permits are acquired as were released, and none is left over. */
+#include "workloads/workload.h"
 #include "system/clock.h"
 #include "system/work.h"
-#include "workloads/workload.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -176,5 +176,6 @@ static const struct workload_setting settings[] = {
 WORKLOAD(.name = "handoff", .summary = "producers and consumers over counting semaphores",
          .contenders = "futex-semaphore:wake=one/all,posix-semaphore,condvar-semaphore,"
                        "wait-table-semaphore",
-         .settings = settings, .needs_semaphore = true, .needs_drain = true, .estimate = estimate,
-         .find_open_waits = find_open_waits, .prepare = prepare, .run = run, .conclude = conclude);
+         .settings = settings, .kind = "counting semaphore", .needs_drain = true,
+         .estimate = estimate, .find_open_waits = find_open_waits, .prepare = prepare, .run = run,
+         .conclude = conclude);

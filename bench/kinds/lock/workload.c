@@ -3,14 +3,24 @@
  * One chain of dependent instructions runs through it all, from the protected value through the
  * section and the think time to the next lock's address, so the processor cannot overlap them.
  * Invariant: each lock's plain counter equals the writes that the threads counted. */
-#include "workloads/mutex.h"
-
+#include "workloads/workload.h"
+#include "kinds/lock/body.h"
 #include "record/roles.h"
 #include "system/random.h"
 #include "system/work.h"
 #include "workloads/draws.h"
 
 #include <math.h>
+
+/* With --layout=same, the protected data starts this far into the lock's cache line. */
+enum { SHARED_LINE_OFFSET = LB_CACHE_LINE - 2 * sizeof(uint64_t) };
+
+/* This holds everything about one operation that is left to chance. */
+struct mutex_operation {
+    uint32_t lock;
+    uint64_t cs_steps, think_steps;
+    bool reads, stalls;
+};
 
 struct data {
     uint64_t value;
@@ -32,6 +42,9 @@ struct state {
     bool varied; /* Some setting needs more than the plain loop. */
     struct role_work roles[MAX_ROLES];
     uint32_t cs_factors[LENGTH_FACTORS], think_factors[LENGTH_FACTORS];
+    /* These are for a simulation, where it costs nothing to see who is inside each lock. */
+    struct holders *holders;
+    bool shares_line;
 };
 
 static bool validate(const struct row *cell, struct error *error) {
@@ -123,6 +136,10 @@ static bool place_data(struct trial *trial, struct state *state, struct error *e
     state->more_lines = lines + LB_CACHE_LINE;
     state->data = same_line ? trial->locks.locks + SHARED_LINE_OFFSET : lines;
     state->data_stride = same_line ? trial->locks.lock_stride : state->lines_stride;
+    state->shares_line = same_line;
+    trial->data_lines = state->lock_count * state->lines;
+    if (row_has(trial->cell, C_SIMULATED_MACHINE))
+        state->holders = trial_alloc(trial, state->lock_count, sizeof *state->holders);
     return true;
 }
 
@@ -154,14 +171,19 @@ static struct data *data_of(const struct state *state, size_t lock) {
     return (void *)(state->data + lock * state->data_stride);
 }
 
+/* Returns the stamp that follows, and counts a hand-over if another thread wrote this one. */
+TIMED_LOOP uint64_t stamp_by(struct worker *worker, uint64_t stamp) {
+    uint64_t me = worker->index + 1;
+    if (__builtin_expect(stamp >> 32 != me, 0)) count_add(worker, HANDOFFS, 1);
+    return me << 32 | (uint32_t)(stamp + 1);
+}
+
 /* The stamp is read first in a section and written last, so any overlap of two loses a count. */
 static inline uint64_t write_section(struct worker *worker, volatile struct data *data,
                                      uint64_t stamp, uint64_t steps) {
-    uint64_t me = worker->index + 1;
-    if (__builtin_expect(stamp >> 32 != me, 0)) count_add(worker, HANDOFFS, 1);
-    uint64_t value = work(data->value, steps);
+    uint64_t next_stamp = stamp_by(worker, stamp), value = work(data->value, steps);
     data->value = value;
-    data->stamp = me << 32 | (uint32_t)(stamp + 1);
+    data->stamp = next_stamp;
     count_add(worker, OPS, 1);
     return value;
 }
@@ -181,8 +203,8 @@ static void run_plain(struct worker *worker, const struct state *state, struct r
     }
 }
 
-static struct mutex_operation draw_operation(const struct state *state, struct role_work role,
-                                             uint64_t *random) {
+TIMED_LOOP struct mutex_operation draw_operation(const struct state *state, struct role_work role,
+                                                 uint64_t *random) {
     uint64_t lengths = random_next(random), kind = random_next(random);
     return (struct mutex_operation){
         .lock = alias_draw(state->choice, state->lock_count, random_next(random)),
@@ -191,11 +213,6 @@ static struct mutex_operation draw_operation(const struct state *state, struct r
         .reads = (uint32_t)kind < role.read_bound,
         .stalls = kind >> 32 < state->stall_bound,
     };
-}
-
-struct mutex_operation mutex_draw(const struct worker *worker, uint64_t *random) {
-    const struct state *state = worker->trial->state;
-    return draw_operation(state, state->roles[worker->role], random);
 }
 
 static uint64_t read_section(struct worker *worker, const volatile struct data *data,
@@ -225,33 +242,73 @@ static uint64_t varied_section(struct worker *worker, const struct state *state,
                                    : write_section(worker, data, stamp, operation.cs_steps));
 }
 
+/* As in a real trial, all lines are used at the start, and the first again at the end. A writer
+ * reads each line before it writes, but a real core gets both rights for the wait of one transfer.
+ * It is kept out of line, because its frame would lengthen every fingerprint of a waiter. */
+__attribute__((noinline)) static void simulate_section(struct worker *worker,
+                                                       const struct state *state,
+                                                       struct mutex_operation operation,
+                                                       const struct simulated *simulated) {
+    bool writes = !operation.reads, shares_line = state->shares_line && state->lines > 0;
+    struct data *data = data_of(state, operation.lock);
+    const char *overlap = holders_enter(&state->holders[operation.lock], operation.reads, 1);
+    if (overlap && state->lines > 0) simulated->violation(overlap);
+    if (writes) data->stamp = stamp_by(worker, data->stamp);
+    uintptr_t lines = simulated->data + operation.lock * state->lines * LB_CACHE_LINE,
+              first = lines;
+    if (shares_line) {
+        first = (uintptr_t)lock_at(&worker->trial->locks, operation.lock) + SHARED_LINE_OFFSET;
+        simulated->touch(first, sizeof(uint64_t), writes);
+    }
+    if (state->lines > shares_line)
+        simulated->touch(lines, (state->lines - shares_line) * LB_CACHE_LINE, writes);
+    if (operation.stalls) simulated->sleep_ns(state->stall_ns);
+    simulated->work(operation.cs_steps, state->lines > 0);
+    simulated->touch(first, state->lines > 0 ? sizeof(uint64_t) : 0, writes);
+    holders_leave(&state->holders[operation.lock], operation.reads);
+    simulated->count_operation();
+}
+
 /* The next operation is drawn after the release, where it overlaps the think time. */
-static void run_varied(struct worker *worker, const struct state *state, struct role_work role) {
+TIMED_LOOP void run_varied(struct worker *worker, const struct state *state, struct role_work role,
+                           const struct simulated *simulated) {
     const struct lock_set *set = &worker->trial->locks;
     uint64_t random = random_stream(worker->trial->seed, worker->index);
     struct mutex_operation operation = draw_operation(state, role, &random);
     const struct arrivals *arrivals =
         worker->trial->arrivals.count ? &worker->trial->arrivals : NULL;
-    for (uint64_t thought = 0, known_now = 0;
+    if (simulated) simulated->stagger(operation.cs_steps + operation.think_steps, &random);
+    for (uint64_t thought = 0, known_now = 0, value = 0;
          arrivals ? wait_begin_when_due(worker, arrivals, set->threads, &known_now)
-                  : wait_begin(worker);) {
+                  : timed_wait_begin(worker, simulated);) {
         void *lock = pointer_after(lock_at(set, operation.lock), thought);
         void *self = self_at(set, worker->index, operation.lock);
         bool shared = operation.reads && set->lock.acquire_shared;
         (shared ? set->lock.acquire_shared : set->lock.acquire)(lock, self);
-        wait_end(worker);
-        uint64_t value = varied_section(worker, state, operation, thought);
+        timed_wait_end(worker, simulated);
+        if (simulated)
+            simulate_section(worker, state, operation, simulated);
+        else
+            value = varied_section(worker, state, operation, thought);
         (shared ? set->lock.release_shared : set->lock.release)(lock, self);
-        thought = work(value, operation.think_steps);
+        if (simulated)
+            simulated->think(operation.think_steps, &random);
+        else
+            thought = work(value, operation.think_steps);
         operation = draw_operation(state, role, &random);
     }
+}
+
+static void simulate(struct worker *worker, const struct simulated *simulated) {
+    const struct state *state = worker->trial->state;
+    run_varied(worker, state, state->roles[worker->role], simulated);
 }
 
 static void run(struct worker *worker) {
     const struct state *state = worker->trial->state;
     waits_start(worker);
     if (state->varied)
-        run_varied(worker, state, state->roles[worker->role]);
+        run_varied(worker, state, state->roles[worker->role], NULL);
     else
         run_plain(worker, state, state->roles[worker->role]);
 }
@@ -284,4 +341,4 @@ static const struct workload_setting settings[] = {
 WORKLOAD(.name = "mutex", .summary = "acquire, work on the protected data, release, think",
          .contenders = "counter-barrier,atomic-flag,ticket,futex-semaphore,pthread-mutex,cas-only",
          .settings = settings, .validate = validate, .estimate = estimate, .prepare = prepare,
-         .run = run, .conclude = conclude);
+         .run = run, .simulate = simulate, .conclude = conclude);

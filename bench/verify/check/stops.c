@@ -1,11 +1,10 @@
-/* Stops threads at random instructions, and lets the others run meanwhile. On one CPU the scheduler
- * hardly ever does that inside the few instructions of a race. */
+/* Has a timer interrupt each thread, which then sleeps for a moment where it is. */
+#include "verify/check/stops.h"
+
 #include "system/clock.h"
 #include "system/random.h"
 #include "system/work.h"
 #include "verify/check/interrupts.h"
-#include "verify/check/sections.h"
-#include "verify/check/tests.h"
 
 #include <sys/prctl.h>
 
@@ -15,7 +14,7 @@ enum { SHORTEST_RUN_US = 8, LONGEST_RUN_US = 4000, LONGEST_STOP_US = 40 };
 static atomic_uint preemptions;
 static atomic_bool done;
 
-static _Thread_local struct { uint64_t random, progress, run_ns, end_ns; } own;
+static _Thread_local struct { uint64_t random, progress, run_ns, end_ns, turns; } own;
 
 /* Where signals are slow, the next one could come before the handler has returned. So a thread that
  * got nowhere runs for longer the next time. */
@@ -45,31 +44,31 @@ static void evict_from_cache(const void *address) {
 #endif
 }
 
-static enum way random_way(struct check_thread *thread) {
-    enum way way = (enum way)random_below(&thread->random, WAYS);
-    return lock_offers(&thread->run->locks.lock, way) ? way : WAY_PLAIN;
-}
-
-void test_preemption(struct check_thread *thread) {
-    const void *lock = lock_at(&thread->run->locks, 0);
+void stops_begin(struct check_thread *thread) {
     own.random = random_next(&thread->random);
     own.run_ns = SHORTEST_RUN_US * US;
     own.end_ns = now_ns() + LONGEST_TEST_MS * MS;
     prctl(PR_SET_TIMERSLACK, 1UL); /* Otherwise each stop would last 50 us longer. */
     interrupts_start(thread, stop_for_a_moment);
     interrupt_after(own.run_ns);
-    for (unsigned uses = 1; !done; uses++) {
-        if (uses % 1024 == 0 && now_ns() > own.end_ns) done = true;
-        enum way way = random_way(thread);
-        if (one_in(thread, 2)) evict_from_cache(lock);
-        if (!watched_attempt(thread, way, 20 * US)) continue;
-        begin_use(thread, way);
-        work(0, random_below(&thread->random, 128));
-        end_use(thread, way);
-        watched_release(thread, way);
-    }
+}
+
+/* The clock is seldom read, because a stop outside the primitive's code is wasted. */
+bool stops_go_on(void) {
+    if (++own.turns % 1024 == 0 && now_ns() > own.end_ns) done = true;
+    return !done;
+}
+
+void stops_delay(enum delay which) {
+    if (which != DELAY_BETWEEN)
+        work(0, stage_draw(128));
+    else if (stage_draw(2))
+        evict_from_cache(lock_at(stage->locks, 0));
+}
+
+void stops_end(void) {
     interrupts_stop();
-    wait_for_all(thread);
+    stage_meet();
     if (preemptions < FEWEST_PREEMPTIONS)
-        check_give_up(thread->run, "its threads could be stopped only %u times", preemptions);
+        stage_end(ERROR_UNSUPPORTED, "its threads could be stopped only %u times", preemptions);
 }

@@ -1,0 +1,65 @@
+/* Builds what scenarios need out of what an engine supplies. */
+#include "kinds/stage.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct stage_state *stage;
+
+struct thread_call *stage_begin_call(unsigned thread, const char *function, uint64_t deadline_ns) {
+    struct thread_call *call = &stage->calls[thread];
+    call->deadline_ns = deadline_ns;
+    call->need_not_wait = NULL;
+    if (stage->knows_order) call->began_at = ++stage->events;
+    atomic_store_explicit(&call->function, function, memory_order_relaxed);
+    return call;
+}
+
+void stage_end_call(unsigned thread, bool succeeded) {
+    struct thread_call *call = &stage->calls[thread];
+    if (!succeeded && call->deadline_ns != NO_DEADLINE && stage->has_exact_deadlines &&
+        stage->engine->now_ns() < call->deadline_ns)
+        stage_end(ERROR_LOCK_FAILED, "%s gave up before its deadline", call->function);
+    atomic_store_explicit(&call->function, NULL, memory_order_relaxed);
+    call->waits_since = 0;
+    stage->engine->end_call(succeeded);
+}
+
+void stage_meet(void) {
+    unsigned threads = stage->locks->threads, seen = ++stage->arrivals;
+    unsigned complete = (seen + threads - 1) / threads * threads;
+    if (seen == complete) stage->engine->wake(&stage->arrivals, LB_WAKE_ALL);
+    for (; seen < complete; seen = stage->arrivals) stage->engine->wait(&stage->arrivals, seen);
+}
+
+bool stage_all_go_on(unsigned thread, bool go_on) {
+    stage_meet();
+    if (thread == 0) stage->goes_on = go_on;
+    stage_meet();
+    return stage->goes_on;
+}
+
+void stage_await_flag(atomic_uint *flag) {
+    while (!atomic_load_explicit(flag, memory_order_relaxed)) stage->engine->wait(flag, 0);
+}
+
+void stage_raise_flag(atomic_uint *flag) {
+    atomic_store_explicit(flag, 1, memory_order_relaxed);
+    stage->engine->wake(flag, LB_WAKE_ALL);
+}
+
+unsigned stage_turns(void) {
+    unsigned turns = stage->scenario.turns ? stage->scenario.turns : 1;
+    return stage->turns_vary && turns != UNTIL_TIME_IS_UP ? 1 + stage_draw(turns) : turns;
+}
+
+void stage_end(enum error_kind kind, const char *format, ...) {
+    struct error error = {.kind = kind};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.text, sizeof error.text, format, arguments);
+    va_end(arguments);
+    stage->engine->end(&error);
+    abort();
+}
