@@ -96,8 +96,8 @@ static void apply_doubts(struct group base, struct group next, struct rule rule,
     if (needs_longer_window(base, metric) || needs_longer_window(next, metric))
         doubt = text("too little time was simulated to judge %s; try --duration=1s",
                      columns[metric].name);
-    else if (!regressed &&
-             (!(cell_value(next, C_OPS) >= FEW_OPS) || cell_notes(next) & 1U << NOTE_FEW_OPS))
+    else if (!regressed && (!(cell_value(next, C_OPS) >= (double)FEW_OPS) ||
+                            cell_notes(next) & 1U << NOTE_FEW_OPS))
         doubt = "NEW has too few operations to judge; raise --duration";
     else if (!regressed && (isnan(judged->base) || isnan(judged->next)))
         doubt = text("most trials have no %s", columns[metric].name);

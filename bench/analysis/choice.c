@@ -45,7 +45,7 @@ static bool leaves_thread_out(struct group cell) {
 static bool is_too_short_to_judge(struct group cell) {
     if (cell.at[0]->kind != ROW_SIMULATED) return false;
     if (cell_notes(cell) & 1U << NOTE_SHORT_WINDOW) return true;
-    return cell_value(cell, C_ELAPSED) < TELLING_WINDOW_NS &&
+    return cell_value(cell, C_ELAPSED) < (double)TELLING_WINDOW_NS &&
            (cell_value(cell, C_JAIN) < LEAST_FAIRNESS || leaves_thread_out(cell));
 }
 
@@ -107,7 +107,7 @@ static struct lock_summary summarise_lock(struct groups cells) {
         lock.throughput *= pow(rate, root);
         lock.cpu_per_op *= pow(cell_value(*cell, C_CPU_PER_OP), root);
         lock.ideal_share *= pow(rate / ideal_rate(cell->at[0]), root);
-        lock.few_ops |= cell_value(*cell, C_OPS) < FEW_OPS;
+        lock.few_ops |= cell_value(*cell, C_OPS) < (double)FEW_OPS;
         lock.overloaded |= (set & 1U << NOTE_OVERLOAD) != 0;
         lock.doubts |= notes_without_bounds(set);
     }

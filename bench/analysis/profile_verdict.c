@@ -68,13 +68,13 @@ static void doubt_switches(const struct profile *profile, struct profile_finding
     double cpu_s = run[S_CPU_TIME].number / 1e9;
     double idle_s = fmin(run[S_IDLE].number, run[S_ELAPSED].number) / 1e9;
     double explained = total_of(profile, S_CONTENDED) + total_of(profile, S_RETAKES);
-    double usual = SLEEPS_PER_PROCESS * fmax(1, run[S_PROCESSES].number) +
-                   SLEEPS_PER_THREAD * threads_of(run) +
-                   SLEEPS_PER_SECOND * fmax(cpu_s, idle_s / 4);
+    double usual = (double)SLEEPS_PER_PROCESS * fmax(1, run[S_PROCESSES].number) +
+                   (double)SLEEPS_PER_THREAD * threads_of(run) +
+                   (double)SLEEPS_PER_SECOND * fmax(cpu_s, idle_s / 4);
     found->unexplained_sleeps = fmax(0, run[S_SLEEPS].number - explained);
     found->doubts[DOUBT_SLEEPS] = found->unexplained_sleeps > usual;
     found->doubts[DOUBT_YIELDS] =
-        run[S_PREEMPTIONS].number > usual + MOST_PREEMPTIONS_PER_SECOND * cpu_s;
+        run[S_PREEMPTIONS].number > usual + (double)MOST_PREEMPTIONS_PER_SECOND * cpu_s;
 }
 
 static void doubt_account(const struct profile *profile, struct profile_findings *found) {
@@ -85,11 +85,11 @@ static void doubt_account(const struct profile *profile, struct profile_findings
     found->doubts[DOUBT_LEFT_RUNNING] = !says(run, S_LEFT_RUNNING, "no");
     found->doubts[DOUBT_UNSEEN] = !says(run, S_UNSEEN, "no");
     found->doubts[DOUBT_FEW_LOOKS] =
-        run[S_LOOKS].number < LEAST_LOOKS ||
+        run[S_LOOKS].number < (double)LEAST_LOOKS ||
         found->account.total_ns <= fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number) / 2;
     double meeting = fmin(threads_of(run), THREADS_THAT_MUST_MEET);
     found->doubts[DOUBT_SHORT] =
-        meeting > 1 && run[S_CPU_TIME].number < meeting * LEAST_NS_PER_THREAD;
+        meeting > 1 && run[S_CPU_TIME].number < meeting * (double)LEAST_NS_PER_THREAD;
     /* Two kinds of waiting that are each too small to matter may matter together. */
     double seen_ns = found->wait_ns < notable_ns(run) ? found->wait_ns : 0;
     found->doubts[DOUBT_UNEXPLAINED] = unexplained_ns + seen_ns >= notable_ns(run);

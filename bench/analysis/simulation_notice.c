@@ -36,8 +36,8 @@ static bool applies_to(const struct known_error *known, const struct row *row) {
     return row_says(row, C_SIMULATED_MACHINE, known->machine) && row_status(row) == STATUS_OK &&
            row_has(row, C_CONTENDER) && !row_has(row, C_SOURCE_HASH) &&
            words_have(words_of(known->locks), row->at[C_CONTENDER].text) &&
-           row->at[C_THREADS].number >= LEAST_TESTED_THREADS && row->at[C_LINES].number <= 1 &&
-           row_says(row, C_PLACEMENT, "compact");
+           row->at[C_THREADS].number >= (double)LEAST_TESTED_THREADS &&
+           row->at[C_LINES].number <= 1 && row_says(row, C_PLACEMENT, "compact");
 }
 
 static const char *errors_in_words(struct group rows) {

@@ -104,7 +104,7 @@ bool options_parse(int argc, char **argv, struct invocation *invocation, struct 
 }
 
 const char *given_setting(const struct invocation *invocation, enum column column) {
-    return invocation->given[GENERAL_OPTIONS + column];
+    return invocation->given[GENERAL_OPTIONS + (int)column];
 }
 
 bool option_number(const struct invocation *invocation, enum option_id option, struct range range,

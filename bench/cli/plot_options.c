@@ -48,8 +48,8 @@ static bool read_size(const char *given, struct plot_request *request, struct er
                     LEAST_WIDTH_INCHES, LEAST_HEIGHT_INCHES);
     if (width > MOST_INCHES || height > MOST_INCHES)
         return fail(error, "--size=%s is over the limit of %gin a side", given, MOST_INCHES);
-    request->width = width * PIXELS_PER_INCH;
-    request->height = height * PIXELS_PER_INCH;
+    request->width = width * (double)PIXELS_PER_INCH;
+    request->height = height * (double)PIXELS_PER_INCH;
     return true;
 }
 

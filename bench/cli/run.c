@@ -52,7 +52,7 @@ static bool make_plan(struct session *session, struct plan *plan, struct error *
     session->run.common.at[C_PLAN_CELLS].number = (double)plan->count;
     session->run.common.at[C_PLAN_PASSES].number = passes;
     session->run.common.at[C_PLAN_HASH].text = plan_hash(*plan);
-    if (passes * (double)plan->count <= MAX_TRIALS) return true;
+    if (passes * (double)plan->count <= (double)MAX_TRIALS) return true;
     return fail(error, "the plan has %.0f trials, and the limit is %d",
                 passes * (double)plan->count, MAX_TRIALS);
 }

@@ -135,8 +135,9 @@ static const char *const simulated_help[OPTIONS] = {
     [O_REPS] = "passes (default: 1 to 3, as fit 30 s)",
     [O_DURATION] = "the simulated time of each trial (default: as long as its figures need)",
     [O_SEED] = "seed of every random choice (default 1)",
-    [GENERAL_OPTIONS + C_THREADS] = "thread counts up to the machine's CPUs: 1,2,8 or 1-64:x2",
-    [GENERAL_OPTIONS + C_PLACEMENT] =
+    [GENERAL_OPTIONS + (int) C_THREADS] =
+        "thread counts up to the machine's CPUs: 1,2,8 or 1-64:x2",
+    [GENERAL_OPTIONS + (int) C_PLACEMENT] =
         "compact (the default), scatter, cores, or CPUs such as 0,2-3",
 };
 

@@ -18,7 +18,7 @@ struct progress progress_start(double expected_ns, bool is_budget) {
 void progress_show(struct progress *progress, double done_ns, const char *status) {
     uint64_t now = now_ns();
     double interval =
-        progress->on_terminal ? 0.2e9 : fmax(5e9, progress->expected_ns / PLAIN_LINES);
+        progress->on_terminal ? 0.2e9 : fmax(5e9, progress->expected_ns / (double)PLAIN_LINES);
     if ((double)(now - progress->shown_ns) < interval) return;
     progress->shown_ns = now;
     /* The pace so far corrects the estimate, gently at first. */
@@ -31,7 +31,7 @@ void progress_show(struct progress *progress, double done_ns, const char *status
         return;
     }
     char bar[BAR_WIDTH + 1] = {0};
-    for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < share * BAR_WIDTH ? '#' : '.';
+    for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < share * (double)BAR_WIDTH ? '#' : '.';
     fprintf(stderr, "\r[%s] %s, %s %s left\033[K", bar, status, kind, left);
     progress->drawn = true;
 }

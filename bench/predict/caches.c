@@ -17,7 +17,7 @@ void caches_init(struct caches *caches, const struct machine_model *model, struc
                  struct cache_listener listener, uint64_t seed) {
     *caches = (struct caches){.events = events, .listener = listener, .random = seed};
     for (enum cost cost = 0; cost < COSTS; cost++)
-        caches->cost[cost] = llround(model->cost_ns[cost] * PS_PER_NS);
+        caches->cost[cost] = llround(model->cost_ns[cost] * (double)PS_PER_NS);
     caches->cores_per_cache = model->shape[SHAPE_CORES_PER_CACHE];
     caches->cores_per_node = caches->cores_per_cache * model->shape[SHAPE_CACHES_PER_NODE];
     caches->cores = caches->cores_per_node * model->shape[SHAPE_NODES];

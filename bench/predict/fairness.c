@@ -11,7 +11,8 @@
 static const double EVEN = 1 / 0.95 - 1;
 /* Random turns leave a quarter of the unevenness after four times as long, and a bias all of it. */
 static const double LASTING_SHARE = 0.7;
-static const double TELLING_PS = TELLING_WINDOW_NS * (double)PS_PER_NS, AMPLE_PS = 1e9 * PS_PER_NS;
+static const double TELLING_PS = (double)TELLING_WINDOW_NS * (double)PS_PER_NS,
+                    AMPLE_PS = 1e9 * (double)PS_PER_NS;
 
 struct look {
     int64_t length; /* The window had been open for this long. */

@@ -67,7 +67,7 @@ static double sample_run_length(struct word *word) {
         runs += seen != last + 1;
         last = seen;
     }
-    return 10.0 * BATCH / runs;
+    return 10.0 * (double)BATCH / runs;
 }
 
 static double sample_wake(struct probe_run *run, struct word *word) {

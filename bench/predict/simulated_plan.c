@@ -34,7 +34,7 @@ static void describe_machine(const struct machine_model *model, struct run *run)
     at[C_CPU_QUOTA].number = run->machine.cgroup.quota = NAN;
     at[C_TIMER_SLACK].number = SIMULATED_TIMER_SLACK_NS;
     at[C_PAUSE].number = model->cost_ns[COST_PAUSE];
-    at[C_WORK_STEP].number = (double)PS_PER_WORK_STEP / PS_PER_NS;
+    at[C_WORK_STEP].number = (double)PS_PER_WORK_STEP / (double)PS_PER_NS;
     row_round_as_stored(&run->common);
 }
 

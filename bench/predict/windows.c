@@ -35,7 +35,7 @@ static struct {
 } state;
 
 static uint64_t wanted_ops(double threads) {
-    return (uint64_t)fmax(LEAST_OPS, OPS_PER_THREAD * threads);
+    return (uint64_t)fmax(LEAST_OPS, (double)OPS_PER_THREAD * threads);
 }
 
 double simulated_window_ns(const struct cell *cell) {
@@ -105,8 +105,8 @@ static void take_simulated_snapshot(struct snapshot *snapshot) {
     for (unsigned i = 0; i < timeline.thread_count; i++) {
         const struct timed_thread *thread = &timeline.threads[i];
         int64_t until = thread->asleep_since < state.now ? thread->asleep_since : state.now;
-        awake += (double)(until - thread->time_asleep) / PS_PER_NS;
-        in_kernel += (double)thread->time_in_kernel / PS_PER_NS;
+        awake += (double)(until - thread->time_asleep) / (double)PS_PER_NS;
+        in_kernel += (double)thread->time_in_kernel / (double)PS_PER_NS;
         snapshot->switches += (double)thread->sleeps;
         for (enum counter counter = 0; counter < COUNTERS; counter++)
             snapshot->counts[i][counter] = count_of(&state.process->trial.workers[i], counter);
@@ -165,7 +165,7 @@ struct simulated_outcome run_windows(struct trial_process *process, struct windo
                                      struct traffic *traffic, struct error *error) {
     struct simulated_outcome result = {0};
     state.process = process;
-    state.tick = (int64_t)ceil(rule.length_ns * PS_PER_NS / TICKS_PER_WINDOW);
+    state.tick = (int64_t)ceil(rule.length_ns * (double)PS_PER_NS / (double)TICKS_PER_WINDOW);
     state.window = state.tick * TICKS_PER_WINDOW;
     state.wanted_ops = wanted_ops(timeline.thread_count);
     state.rule = rule;

@@ -91,7 +91,7 @@ static const char *fill_percentiles(const struct histogram *histogram, union val
     text_buffer_open(&buffer);
     for (unsigned i = 0; i < SITE_QUANTILES; i++)
         fprintf(buffer.out, "%s%.0f", i ? " " : "",
-                quantile_of(histogram, count, (i + 0.5) / SITE_QUANTILES));
+                quantile_of(histogram, count, (i + 0.5) / (double)SITE_QUANTILES));
     return text_buffer_close(&buffer);
 }
 

@@ -144,7 +144,7 @@ static bool check_complete(struct machine_model *model, struct error *error) {
             words_add(&missing, cost_keys[cost].name);
     }
     if (missing.count) return fail(error, "it does not give %s", words_in_prose(missing, 6));
-    if (cpus > MAX_SIMULATED_CPUS)
+    if (cpus > (double)MAX_SIMULATED_CPUS)
         return fail(error, "its shape has %.0f CPUs, and the limit is %d", cpus,
                     MAX_SIMULATED_CPUS);
     return true;

@@ -109,6 +109,6 @@ bool run_heats(struct track *track, struct racers *racers, size_t *finalists, st
 
 double expected_heat_passes(size_t locks) {
     return locks > MOST_WITHOUT_HEATS
-               ? 0.7 * (double)locks + fmin((double)locks - MOST_WITHOUT_HEATS, 30)
+               ? 0.7 * (double)locks + fmin((double)locks - (double)MOST_WITHOUT_HEATS, 30)
                : 0;
 }

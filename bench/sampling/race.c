@@ -109,7 +109,7 @@ static bool is_missing_kind(const struct course *course, struct racers finalists
 
 /* Verification must leave the time for the shortest finals that can give a choice. */
 static struct time_to_verify time_for(const struct race *race, size_t wanted, size_t verified) {
-    double finals_ns = 1.2 * LEAST_FINAL_PASSES * (double)(wanted + 1) * lock_pass_ns(race);
+    double finals_ns = 1.2 * (double)LEAST_FINAL_PASSES * (double)(wanted + 1) * lock_pass_ns(race);
     double left_ns = fmax(0, race->budget_ns - finals_ns - runner_spent_ns(race->runner));
     return (struct time_to_verify){left_ns / fmax(1, (double)wanted - (double)verified), left_ns};
 }

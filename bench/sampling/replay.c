@@ -151,7 +151,7 @@ static bool rebuild(struct replay *replay, struct group rows, struct error *erro
     }
     for (size_t i = 0; i < rows.count; i++) {
         double rep = rows.at[i]->at[C_REP].number;
-        if (!(rep <= MAX_REPS))
+        if (!(rep <= (double)MAX_REPS))
             return fail(error, "column rep is empty or past the limit, %d", MAX_REPS);
         const struct cell *cell = &plan->cells[groups_find(cells, keys, rows.at[i]) - cells.at];
         bool starts_pass = i > 0 && rep != rows.at[i - 1]->at[C_REP].number;

@@ -35,7 +35,7 @@ static bool check_same_run(const struct row *first, const struct row *now, struc
                            "libraries, the compiler or "
                            "the usable CPUs differ");
     if (!row_has(first, C_SEED) || !row_has(first, C_WORK_STEP) ||
-        !(first->at[C_PLAN_PASSES].number <= MAX_REPS))
+        !(first->at[C_PLAN_PASSES].number <= (double)MAX_REPS))
         return fail(error, "its seed, calibration or number of passes is damaged");
     return true;
 }

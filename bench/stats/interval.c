@@ -49,7 +49,7 @@ static double student_tail(double angle, double degrees) {
     for (int i = 0; i <= STEPS; i++) {
         double weight = i % 2 ? 4 : 2;
         if (i == 0 || i == STEPS) weight = 1;
-        sum += weight * pow(sin(angle * i / STEPS), degrees - 1);
+        sum += weight * pow(sin(angle * i / (double)STEPS), degrees - 1);
     }
     double scale = exp(lgamma((degrees + 1) / 2) - lgamma(degrees / 2)) / sqrt(M_PI);
     return scale * sum * angle / (3 * STEPS);

@@ -40,11 +40,12 @@ bool is_look(size_t pairs) {
 /* The false-alarm rate is divided over the cells and the looks (Bonferroni). A look that the time
  * budget forces takes the place of the later ones. */
 struct decision decide_pairs(const double *log_ratios, size_t count, struct rule rule) {
-    double alpha = FALSE_ALARM_RATE / LOOKS / (double)rule.cells;
+    double alpha = FALSE_ALARM_RATE / (double)LOOKS / (double)rule.cells;
     struct interval interval = signed_rank_interval(log_ratios, count, alpha);
     if (rule.is_one_of_many && count >= FIRST_LOOK &&
         verdict_for(interval, rule) == VERDICT_INCONCLUSIVE) {
-        struct interval narrower = signed_rank_interval(log_ratios, count, FALSE_PASS_RATE / LOOKS);
+        struct interval narrower =
+            signed_rank_interval(log_ratios, count, FALSE_PASS_RATE / (double)LOOKS);
         if (verdict_for(narrower, rule) == VERDICT_PASSED)
             return (struct decision){VERDICT_PASSED, narrower};
     }

@@ -38,7 +38,8 @@ static void fill_fairness(const struct trial_process *process, struct row *row) 
     sort_values(ops, count);
     row->at[C_THREAD_OPS_MIN].number = ops[0];
     row->at[C_THREAD_OPS_MAX].number = ops[count - 1];
-    if (!row_has(row, C_ROLES) && row->at[C_OPS].number >= OPS_PER_THREAD_FOR_JAIN * (double)count)
+    if (!row_has(row, C_ROLES) &&
+        row->at[C_OPS].number >= (double)OPS_PER_THREAD_FOR_JAIN * (double)count)
         row->at[C_JAIN].number = jain_index(ops, count);
     pool_free(ops);
 }

@@ -74,7 +74,7 @@ bool plan_make(const struct request *request, struct plan *plan, struct error *e
     double count = (double)contenders.count;
     for (enum column column = 0; column < COLUMNS; column++)
         count *= fmax(1, (double)request->settings[column].count);
-    if (count > MAX_CELLS)
+    if (count > (double)MAX_CELLS)
         return fail(error, "the plan has %.0f cells, and the limit is %d; sweep fewer values",
                     count, MAX_CELLS);
     *plan = (struct plan){pool_alloc((size_t)count, sizeof(struct cell)), (size_t)count};

@@ -68,7 +68,7 @@ struct row run_row(const struct run *run, const struct row *row) {
 static bool deserves_another_try(const struct run *run, const struct row *row, double took_ns) {
     double allowed_ns = 0.2 * fmin(run->trials_ns, 30e9) + 0.02 * run->trials_ns;
     return row_status(row) == STATUS_OK && row_notes(row) & PASSING_NOTES &&
-           row->at[C_TRIES].number < MOST_TRIES && run->repeated_ns + took_ns <= allowed_ns;
+           row->at[C_TRIES].number < (double)MOST_TRIES && run->repeated_ns + took_ns <= allowed_ns;
 }
 
 bool run_trial(struct run *run, struct planned_trial planned, struct row *row,

@@ -30,13 +30,14 @@ double shortest_sound_window_ns(const struct cell *cell) {
     const struct row *row = &cell->row;
     double between_bursts_ns = 1e9 * row->at[C_BURST].number / row->at[C_RATE].number;
     double step_ns = fmax(cell->workload->estimate(row).longest_op_ns, between_bursts_ns);
-    return fmax(LEAST_OPS * step_ns, ROUNDS_PER_WINDOW * time_to_serve_all_ns(cell));
+    return fmax((double)LEAST_OPS * step_ns, ROUNDS_PER_WINDOW * time_to_serve_all_ns(cell));
 }
 
 static double window_for_enough_ops_ns(const struct cell *cell) {
     double mean_op_ns =
         fmax(cell->workload->estimate(&cell->row).mean_op_ns, 1e9 / cell->row.at[C_RATE].number);
-    return fmax(shortest_sound_window_ns(cell), fmin(LONG_WINDOW_NS, 1.2 * FEW_OPS * mean_op_ns));
+    return fmax(shortest_sound_window_ns(cell),
+                fmin(LONG_WINDOW_NS, 1.2 * (double)FEW_OPS * mean_op_ns));
 }
 
 static double in_whole_milliseconds(double window_ns) {
@@ -47,8 +48,8 @@ static double window_of_rounds_ns(const struct cell *cell, double least_ns, doub
     const struct row *row = &cell->row;
     double window = fmax(fmax(least_ns, rounds * round_ns(row)), window_for_enough_ops_ns(cell));
     if (row_has(row, C_RATE))
-        window = fmax(
-            window, fmin(LONG_ARRIVALS_WINDOW_NS, 1.1e9 * WAITS_FOR_P999 / row->at[C_RATE].number));
+        window = fmax(window, fmin(LONG_ARRIVALS_WINDOW_NS,
+                                   1.1e9 * (double)WAITS_FOR_P999 / row->at[C_RATE].number));
     return in_whole_milliseconds(window);
 }
 

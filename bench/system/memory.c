@@ -83,6 +83,6 @@ double shared_memory_ns_per_byte(void) {
     if (cost > 0) return cost;
     uint64_t start = now_ns();
     shared_free(memset(shared_alloc(BYTES), 1, BYTES), BYTES);
-    cost = (double)(now_ns() - start) / BYTES;
+    cost = (double)(now_ns() - start) / (double)BYTES;
     return cost;
 }

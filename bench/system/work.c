@@ -43,11 +43,11 @@ double work_calibrate(void) {
         batches[i] = (uint64_t)median_ns(sample_work, MOST_SAMPLES);
     qsort(batches, BATCHES, sizeof *batches, by_length);
     uint64_t lower_quartile = batches[BATCHES / 4];
-    return (double)lower_quartile / SAMPLE_STEPS;
+    return (double)lower_quartile / (double)SAMPLE_STEPS;
 }
 
 double work_spot_check(void) {
-    return median_ns(sample_work, 5) / SAMPLE_STEPS;
+    return median_ns(sample_work, 5) / (double)SAMPLE_STEPS;
 }
 
 double pause_calibrate(void) {

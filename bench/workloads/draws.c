@@ -7,7 +7,7 @@
 #include <string.h>
 
 static double quantile(const char *distribution, const double *measured, size_t index) {
-    double share = ((double)index + 0.5) / LENGTH_FACTORS;
+    double share = ((double)index + 0.5) / (double)LENGTH_FACTORS;
     if (strcmp(distribution, "exponential") == 0) return -log(1 - share);
     if (strcmp(distribution, "profile") == 0) return fmax(measured[index], 1e-3);
     return strcmp(distribution, "uniform") == 0 ? share : 1;
@@ -17,9 +17,10 @@ void length_factors_fill(uint32_t factors[LENGTH_FACTORS], const char *distribut
                          const double *measured) {
     double mean = 0;
     for (size_t i = 0; i < LENGTH_FACTORS; i++)
-        mean += quantile(distribution, measured, i) / LENGTH_FACTORS;
+        mean += quantile(distribution, measured, i) / (double)LENGTH_FACTORS;
     for (size_t i = 0; i < LENGTH_FACTORS; i++)
-        factors[i] = (uint32_t)lround(quantile(distribution, measured, i) / mean * FACTOR_ONE);
+        factors[i] =
+            (uint32_t)lround(quantile(distribution, measured, i) / mean * (double)FACTOR_ONE);
 }
 
 /* The weights fall, so the lightest slot left is always the last, and the heavy ones come first.

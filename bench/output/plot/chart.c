@@ -47,7 +47,8 @@ static size_t panels_per_page(const struct sweep_plot *plot, size_t panels) {
     if (plot->request->as_text) return 1;
     size_t most = PANELS_PER_PAGE, runs = group_by(plot->view->all, keys_just(C_RUN)).count;
     if (plot->request->width > 0)
-        most = (size_t)fmax(1, fmin(PANELS_PER_PAGE, plot->request->width / LEAST_PANEL_WIDTH));
+        most = (size_t)fmax(
+            1, fmin(PANELS_PER_PAGE, plot->request->width / (double)LEAST_PANEL_WIDTH));
     if (most > 2 && panels % 2 == 0 && (panels % 3 != 0 || runs == 2)) return 2;
     return most;
 }

@@ -131,7 +131,7 @@ static struct figure draw_page(const struct heat_map *map, struct places conditi
     struct page page;
     page_open(&page, map->request,
               fmax(DEFAULT_PAGE_WIDTH,
-                   map->names_width + 40 + DEFAULT_CELL_WIDTH * (double)conditions.count),
+                   map->names_width + 40 + (double)DEFAULT_CELL_WIDTH * (double)conditions.count),
               &map->captions);
     double left = page.margin + map->names_width + 0.5 * page.font,
            right = page.width - page.margin;

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* A page this tall fits a paper, with its caption. */
-static const double TALLEST_PAGE = 8.5 * PIXELS_PER_INCH;
+static const double TALLEST_PAGE = 8.5 * (double)PIXELS_PER_INCH;
 /* Captions take at most this share of a page whose height is given. */
 static const double MOST_CAPTION_SHARE = 0.27;
 static const double PRINT_DOTS_PER_INCH = 300;
@@ -160,14 +160,14 @@ struct figure page_close(struct page *page, const char *name, const char *script
                          double drawing_height) {
     const struct plot_request *request = page->request;
     double needed = page->top + drawing_height + page->bottom;
-    return (struct figure){.name = name,
-                           .caption = page->title,
-                           .prelude = text_buffer_close(&page->buffer),
-                           .script = script,
-                           .width = page->width,
-                           .height = request->height > 0 ? request->height : ceil(needed),
-                           .font = page->font,
-                           .png_zoom =
-                               request->width > 0 ? PRINT_DOTS_PER_INCH / PIXELS_PER_INCH : 2,
-                           .overflows = request->height > 0 && needed > request->height + 0.01};
+    return (struct figure){
+        .name = name,
+        .caption = page->title,
+        .prelude = text_buffer_close(&page->buffer),
+        .script = script,
+        .width = page->width,
+        .height = request->height > 0 ? request->height : ceil(needed),
+        .font = page->font,
+        .png_zoom = request->width > 0 ? PRINT_DOTS_PER_INCH / (double)PIXELS_PER_INCH : 2,
+        .overflows = request->height > 0 && needed > request->height + 0.01};
 }

@@ -161,10 +161,10 @@ static struct figure draw_page(const struct row_layout *layout, size_t *first) {
             text("%s are the intervals. %s", request->spread == SPREAD_BANDS ? "Bands" : "Bars",
                  captions.footnote);
     struct page page;
-    page_open(
-        &page, request,
-        fmax(DEFAULT_PAGE_WIDTH, layout->names_width + layout->remarks_width + LEAST_PLOT_WIDTH),
-        &captions);
+    page_open(&page, request,
+              fmax(DEFAULT_PAGE_WIDTH,
+                   layout->names_width + layout->remarks_width + (double)LEAST_PLOT_WIDTH),
+              &captions);
     size_t label_lines =
         text_wrapped(chart->x_label, page.font, page.width - 2 * page.margin).count;
     double below = (1.8 + (double)label_lines) * page.line, room = page_room(&page) - below;

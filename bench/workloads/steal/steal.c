@@ -14,7 +14,7 @@ static double chunk_size(const struct row *cell) {
 /* Iterations are counted by the chunk, and under imbalance only whole loops have the mean length.
  */
 static double least_ops(const struct row *cell) {
-    return fmax(FEW_OPS * chunk_size(cell),
+    return fmax((double)FEW_OPS * chunk_size(cell),
                 10 * cell->at[C_IMBALANCE].number * cell->at[C_LOOP_LENGTH].number);
 }
 
@@ -23,9 +23,9 @@ static struct workload_estimate estimate(const struct row *cell) {
     double think = cell->at[C_THINK].number, threads = cell->at[C_THREADS].number;
     double loop_ns =
         think * cell->at[C_LOOP_LENGTH].number / fmin(threads, cell->at[C_CPUS].number);
-    return (struct workload_estimate){think * least_ops(cell) / FEW_OPS,
-                                      2 * chunk_size(cell) * think, .finishing_ns = RING * loop_ns,
-                                      .locks = RING * (size_t)threads};
+    return (struct workload_estimate){
+        think * least_ops(cell) / (double)FEW_OPS, 2 * chunk_size(cell) * think,
+        .finishing_ns = (double)RING * loop_ns, .locks = RING * (size_t)threads};
 }
 
 static bool prepare(struct trial *trial, struct error *error) {
