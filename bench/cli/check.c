@@ -17,10 +17,12 @@ static void print_report(const char *report) {
         if (*lines.at[i] && *lines.at[i] != '=') printf("    %s\n", text_printable(lines.at[i]));
 }
 
-static void print_result(const char *label, int width, const struct check_result *result) {
+static void print_result(const char *label, int width, bool names_parts,
+                         const struct check_result *result) {
     printf("%-*s  ", width, label);
     if (result->verdict == CHECK_PASSED)
-        printf("ok      %s\n", words_join(result->passed, ", "));
+        printf("ok      %s\n", names_parts ? words_join(result->passed, ", ")
+                                           : text_counted(result->passed.count, "test"));
     else if (result->verdict == CHECK_FAILED)
         printf("FAILED  %s\n", text_printable(result->reason));
     else
@@ -50,7 +52,8 @@ static bool given_check_options(const struct invocation *invocation, struct chec
 }
 
 static bool check_all(struct contenders contenders, const struct check_options *given,
-                      struct sanitizer *sanitizer, struct totals *totals, struct error *error) {
+                      bool names_parts, struct sanitizer *sanitizer, struct totals *totals,
+                      struct error *error) {
     int width = longest_label(contenders);
     for (size_t i = 0; i < contenders.count; i++) {
         const struct contender *contender = &contenders.at[i];
@@ -60,7 +63,7 @@ static bool check_all(struct contenders contenders, const struct check_options *
             continue;
         }
         if (!lock_check(contender, given, sanitizer, &result, error)) return false;
-        print_result(contender->label, width, &result);
+        print_result(contender->label, width, names_parts, &result);
         totals->by_verdict[result.verdict]++;
         if (result.verdict == CHECK_PASSED && result.not_judged.count > 0) totals->passed_in_part++;
     }
@@ -85,7 +88,8 @@ bool check_command(struct invocation *invocation, struct error *error) {
         return false;
     struct sanitizer sanitizer = {0};
     struct totals totals = {0};
-    bool finished = check_all(contenders, &given, &sanitizer, &totals, error);
+    bool names_parts = invocation->given[O_LOCKS] != NULL;
+    bool finished = check_all(contenders, &given, names_parts, &sanitizer, &totals, error);
     sanitizer_close(&sanitizer);
     if (!finished) return false;
     print_totals(&totals);

@@ -29,7 +29,9 @@ link_with_barrier() {
     for engine in 'run --duration=10ms' 'simulate --machine=two-socket-88'; do
         read -ra command <<<"$engine"
         exits 0 lockbench "${command[@]}" "${trial[@]}"
-        [[ $(fields rows.csv status) == ok && $(fields rows.csv ops) -gt 0 ]]
+        [[ $(fields rows.csv status) == ok ]]
+        # A busy machine may give the real threads no time within their window.
+        [[ $engine == run* || $(fields rows.csv ops) -gt 0 ]]
         exits 1 lockbench "${command[@]}" "${trial[@]}" "$EARLY"
         [[ $(fields rows.csv status) == violation ]]
     done

@@ -1,9 +1,9 @@
-/* Runs one scenario on real threads, in a process of its own whose main thread watches for a stall.
- * Nothing here judges by speed, so a slow lock or a busy machine only takes longer. */
+/* Holds the state of one run of a scenario on real threads. */
 #pragma once
 #include "contenders/contender.h"
 #include "kinds/kind.h"
 #include "kinds/stage.h"
+#include "system/clock.h"
 #include "system/cpus.h"
 #include "threads/lock_threads.h"
 
@@ -35,13 +35,8 @@ struct check_run {
     struct error failure;
 };
 
-/* Returns true when the lock passes. It fails with ERROR_LOCK_FAILED for a finding, and with
- * ERROR_UNSUPPORTED when the scenario could not judge the lock, as when the deadline came first.
- * The memory around the lock normally holds a pattern. With zeroes there, a lock that is larger
- * than it says gets to write outside before it hangs. */
-bool check_run_scenario(const struct scenario *scenario, const struct contender *contender,
-                        struct cpu_list cpus, uint64_t deadline_ns, bool amid_zeroes,
-                        struct error *error);
-
 /* Returns the timeout for a child process, cut short so that it ends by the deadline. */
-uint64_t timeout_within(uint64_t timeout_ns, uint64_t deadline_ns);
+static inline uint64_t timeout_within(uint64_t timeout_ns, uint64_t deadline_ns) {
+    uint64_t now = now_ns(), left_ns = deadline_ns > now ? deadline_ns - now : 0;
+    return timeout_ns < left_ns ? timeout_ns : left_ns;
+}

@@ -2,8 +2,8 @@
 #include "verify/check/lock_check.h"
 
 #include "system/clock.h"
-#include "verify/check/check_run.h"
 #include "verify/check/many_threads.h"
+#include "verify/check/run_scenario.h"
 
 static void record_failure(struct check_result *result, const char *part,
                            const struct error *error) {

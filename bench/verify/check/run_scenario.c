@@ -1,5 +1,5 @@
 /* Starts the process and the threads of one scenario, watches them, and works out what happened. */
-#include "verify/check/check_run.h"
+#include "verify/check/run_scenario.h"
 
 #include "contenders/plugin.h"
 #include "system/child.h"
@@ -18,11 +18,6 @@ enum { SET_UP_SECONDS = 10 };
 /* MORE_THAN_CPUS uses at most this many CPUs, and this many threads more. */
 enum { OVERSUBSCRIBED_CPUS = 8, EXTRA_THREADS = 3 };
 enum { MOST_ONE_PER_CPU = 16, CPUS_FOR_MANY_THREADS = 2, MOST_LOCK_MIB = 1024 };
-
-uint64_t timeout_within(uint64_t timeout_ns, uint64_t deadline_ns) {
-    uint64_t now = now_ns(), left_ns = deadline_ns > now ? deadline_ns - now : 0;
-    return timeout_ns < left_ns ? timeout_ns : left_ns;
-}
 
 static void run_body(unsigned index, void *context) {
     struct check_run *run = context;
