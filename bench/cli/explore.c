@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_EXHAUSTIVE_SECONDS = 60, MOST_TURNS = 100 };
+enum { DEFAULT_EXHAUSTIVE_SECONDS = 60, MOST_TURNS = 100, MOST_LOCKS_IN_FULL = 5 };
 
 struct explore_run {
     struct invocation *invocation;
@@ -91,6 +91,7 @@ static bool prepare(struct explore_run *run, struct contenders *contenders, stru
         .now_ns = now_ns,
         .is_sequentially_consistent = given[O_MEMORY] && strcmp(given[O_MEMORY], "sc") == 0,
         .is_exhaustive = given[O_EXHAUSTIVE] != NULL,
+        .shows_progress = true,
         .on_part = print_last_part,
         .context = run};
     if (!read_threads(run, error) || !read_counts(run, error) ||
@@ -144,7 +145,12 @@ static bool explore_one(struct explore_run *run, size_t left, struct error *erro
     run->request.deadline_ns = next_deadline(run, left);
     fflush(run->out);
     if (!explore(&run->request, &exploration, error)) return false;
-    exploration_print_end(run->out, &exploration, command_in_words(run));
+    if (!run->request.on_part && exploration.verdict == EXPLORED_OK) {
+        exploration_print_pass(run->out, &exploration);
+    } else {
+        if (!run->request.on_part) exploration_print_parts(run->out, &exploration, 0);
+        exploration_print_end(run->out, &exploration, command_in_words(run));
+    }
     if (exploration.verdict != EXPLORED_OK)
         raise_exit_code(run->invocation,
                         exploration.verdict == EXPLORED_FAILED ? EXIT_FINDING : EXIT_INCONCLUSIVE);
@@ -160,6 +166,9 @@ bool explore_command(struct invocation *invocation, struct error *error) {
     run.out = result_file_other_output(&run.session.file);
     if (run.request.program)
         return explore_one(&run, 1, error) || fail_in(error, "%s", run.request.program);
+    if (contenders.count > MOST_LOCKS_IN_FULL && !invocation->given[O_ALL] &&
+        !run.request.is_exhaustive)
+        run.request.on_part = NULL; /* Then each lock that passes gets one line. */
     for (size_t i = 0; i < contenders.count; i++) {
         if (lock_entry_is_floor(contenders.at[i].entry)) {
             fprintf(run.out, "%s: exempt: it is no lock\n", contenders.at[i].label);

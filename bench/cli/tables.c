@@ -87,7 +87,7 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
                   NULL},
     [O_ALL] = {"all", NULL,
                1 << RUN | 1 << CHOOSE | 1 << SIMULATE | 1 << REPORT | 1 << REPLAY | JUDGES |
-                   1 << PROFILE | 1 << SWAP,
+                   1 << PROFILE | 1 << SWAP | 1 << EXPLORE,
                "show all tables, with every thread count, setting, lock and site"},
     [O_PICTURES] = {"pictures", "LIST", 1 << PLOT,
                     "draw only these, such as throughput,wait-p99 (default: all)"},

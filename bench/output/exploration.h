@@ -30,6 +30,8 @@ struct exploration {
     const char *repeat_flags; /* With these, `explore` runs nothing but that failure. */
 };
 
+/* Prints all of a sampled exploration that passed, as one line. */
+void exploration_print_pass(FILE *out, const struct exploration *exploration);
 /* Prints the parts from `first` on, and ahead of the first of all the name and the notes. */
 void exploration_print_parts(FILE *out, const struct exploration *exploration, size_t first);
 /* Prints the rest. `command` is the one that was run, less the flags that pick schedules. */

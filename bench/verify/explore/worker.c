@@ -54,7 +54,7 @@ static bool may_go_on(void) {
     if (now >= next_look) {
         next_look = now + 100 * MS;
         child_set_timeout(WORK_TIMEOUT_SECONDS * SECOND);
-        show_progress(now);
+        if (request->shows_progress) show_progress(now);
     }
     return !is_late();
 }
