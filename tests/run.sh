@@ -1,40 +1,43 @@
 #!/bin/bash
 # run.sh UNIT_TESTS: runs them and the command-line tests of $LOCKBENCH, and adds up the results.
+# The files named timed-*.bats assert a timing, so each of them runs alone. All other tests run side
+# by side, and must pass beside any load. With $CI set, the long tests run at their full size.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 2
+unit_tests=$1
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 # The tests start make and compilers of their own.
 unset MAKEFLAGS MAKELEVEL MFLAGS CC CXX CFLAGS
 
-# These files fill the CPUs or compare timings, so each runs alone. The others run side by side.
-timed='/(check|check-sanitizer|choose|conditions|gate|measure-machine|profile)\.bats$'
+# These take longest, so they start first, and the short files fill the CPUs at the end.
+longest=(tests/cli/{check,check-sanitizer,explore,sweep,choose}.bats "$unit_tests"
+    tests/cli/{profile,swap-programs,gate,ci-job,released,simulate,workloads}.bats)
 
 # run_file FILE: prints its results in one piece
 # shellcheck disable=SC2317 # xargs calls it
 run_file() {
-    local log=$logs/${1##*/} start=$SECONDS status=0
-    bats --tap --print-output-on-failure "$1" >"$log" 2>&1 </dev/null || status=1
+    local log=$logs/${1##*/} start=$SECONDS status=0 command=(bats --tap --print-output-on-failure)
+    [[ $1 == *.bats ]] || command=(env CMOCKA_MESSAGE_OUTPUT=TAP)
+    "${command[@]}" "$1" >"$log" 2>&1 </dev/null || status=1
+    # A file that crashes has no failed test to show for it.
+    ((status == 0)) || grep -q '^not ok ' "$log" || echo "not ok - $1 did not finish" >>"$log"
     printf '# %s, %d s\n%s\n' "$1" $((SECONDS - start)) "$(<"$log")"
     return "$status"
 }
 export -f run_file
 export logs
 
-# run_files AT_A_TIME: runs the files that its input names
+# run_files AT_A_TIME: runs each file that its input names, once
 run_files() {
     # shellcheck disable=SC2016 # the inner shell expands this
-    xargs -n1 -P"$1" bash -c 'run_file "$0"'
+    awk '!seen[$0]++' | xargs -d'\n' -n1 -P"$1" bash -c 'run_file "$0"'
 }
 
 status=0
-CMOCKA_MESSAGE_OUTPUT=TAP "$1" | tee "$logs/unit" || status=1
-printf '%s\n' tests/cli/*.bats | grep -vE "$timed" | run_files "$(nproc)" || status=1
-if [[ ${TIMED_TESTS:-yes} == no ]]; then
-    echo '# The files that run alone are left out, because TIMED_TESTS is no.'
-else
-    printf '%s\n' tests/cli/*.bats | grep -E "$timed" | run_files 1 || status=1
-fi
+# Tests spend part of their time asleep, so it takes one file more than there are CPUs to fill them.
+printf '%s\n' "${longest[@]}" tests/cli/*.bats | grep -v '^tests/cli/timed-' | run_files $(($(nproc) + 1)) || status=1
+printf '%s\n' tests/cli/timed-*.bats | run_files 1 || status=1
 
 count() {
     cat "$logs"/* | grep -c "$1"

@@ -57,7 +57,8 @@ write_value() {
     echo '#define WASTE 0' >include/tuning.h
     commit
     echo '#define WASTE 20000' >include/tuning.h
-    exits 1 ci_gate HEAD src/lock.c --cflags=-Iinclude --threads=1 --threshold=50% --duration=10ms --long=0 --output=../slow.csv
+    # A window lasts several time slices, so that BASE runs in it beside other load too.
+    exits 1 ci_gate HEAD src/lock.c --cflags=-Iinclude --threads=1 --threshold=50% --duration=40ms --long=0 --output=../slow.csv
     says 'Verdict: regressed'
     [[ $(git status --short) == ' M include/tuning.h' && -z $(ls ../tmp) ]]
     exits 1 lockbench gate --from=../slow.csv --format=markdown

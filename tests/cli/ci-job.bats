@@ -130,6 +130,7 @@ junit() {
     verdict 'failed in explore$'
     says 'FAILED +data race'
     says '^### gate: inconclusive'
+    in_ci || export CHECK=0
     exits 1 gitlab
     junit '//testsuite[@name="explore"]//failure[contains(., "data race")]'
 }

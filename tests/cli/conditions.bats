@@ -31,13 +31,6 @@ nothing_runs() {
     eventually nothing_runs
 }
 
-@test "arrivals come at their rate, with threads asleep in between" {
-    exits 0 lockbench --locks=pthread-mutex --threads=2 --cs=1us --rate=1k --burst=1,10 --reps=3 --duration=200ms --output=a.csv
-    cells a.csv 'map(.burst) == [1, 10] and all(.rate_per_s == 1000 and .ops_per_s > 700 and .ops_per_s < 1300 and
-        .cpu_ns_per_op * .ops < 0.3 * .elapsed_ns)'
-    says 'Ranking by p99.9 wait'
-}
-
 @test "a load is a share of the ideal rate, and the tail is plotted against it" {
     exits 0 lockbench --locks=ttas --threads=1 --cs=8us --think=2us --rate=10%,30% --reps=2 --duration=10ms --output=a.csv
     cells a.csv 'map([.offered_load, .rate_per_s]) == [[0.1, 10000], [0.3, 30000]]'

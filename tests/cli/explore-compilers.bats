@@ -53,7 +53,7 @@ only_weak_swaps_fail() {
     with_clang
     cp "$FIXTURES/weak-swap.c" .
     only_weak_swaps_fail ./weak-swap.c standard ${CI:+builtin generic_builtin chosen_at_run_time}
-    [[ -n ${CI:-} ]] || return 0
+    in_ci || return 0
     cp weak-swap.c weak-swap.cpp
     unset CC
     only_weak_swaps_fail ./weak-swap.cpp standard

@@ -91,9 +91,10 @@ program_fails_if_broken() {
 
 @test "a program on C++'s threads is explored" {
     only_unsanitized
-    exits 0 lockbench explore --program="$FIXTURES/threads.cpp" --exhaustive
     exits 1 lockbench explore --program="$FIXTURES/threads.cpp" --cflags=-DBROKEN
     says 'FAILED +(data race|the assertion)'
+    in_ci || return 0
+    exits 0 lockbench explore --program="$FIXTURES/threads.cpp" --exhaustive
 }
 
 @test "a program that does not compile, or has no main, is bad input" {

@@ -74,11 +74,12 @@ refused() {
     needs_x86
     echo '#include <ck_spinlock.h>' | cc -E - >/dev/null 2>&1 || skip "needs libck-dev"
     exits 0 lockbench explore --locks="$ROOT/locks/library/ck-mcs.c" "${BRIEFLY[@]}"
-    explores 0 concurrency-kit.c -DFAS
-    explores 0 concurrency-kit.c -DPFLOCK
     explores 1 concurrency-kit.c -DSWLOCK
     says 'FAILED +broken exclusion'
     says 'ck_swlock.h:[0-9]+|ck_pr.h:[0-9]+'
+    in_ci || return 0
+    explores 0 concurrency-kit.c -DFAS
+    explores 0 concurrency-kit.c -DPFLOCK
 }
 
 @test "what explore cannot see is refused by name, and never passed" {

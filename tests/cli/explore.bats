@@ -15,10 +15,10 @@ own_locks() {
     grep -L 'parts/posix.h' "$ROOT"/locks/{spin,queue,blocking,rw}/*.c | xargs basename -s .c | paste -sd,
 }
 
-@test "every lock of ours passes the default schedules, or outside CI a few of them do" {
+@test "every lock of ours passes the default schedules, or outside CI one of them does" {
     only_unsanitized
-    locks=mcs,futex-mutex,rw-spin
-    if [[ -n ${CI:-} ]]; then locks=$(own_locks); fi
+    locks=futex-mutex
+    if in_ci; then locks=$(own_locks); fi
     exits 0 lockbench explore --locks="$locks" --threads=6
     (($(grep -cE ' [0-9]{3,4} short schedules +ok' <<<"$output") == $(tr , '\n' <<<"$locks" | wc -l)))
 }
@@ -27,6 +27,7 @@ own_locks() {
     only_unsanitized
     grep '^[^ ]* explore ' "$BROKEN/cases" >cases
     (($(wc -l <cases) >= 15))
+    in_ci || sed -i -n '1~4p' cases
     while read -r name _ finding; do
         exits 1 lockbench explore --locks="$BROKEN/$name.c"
         says "FAILED.*($finding)"

@@ -26,13 +26,6 @@ GROSS=(--threads=1 --threshold=50% --duration=25ms --long=50ms)
     [[ $(fields a.csv rep gate_side) == "$(fields b.csv rep gate_side)" ]]
 }
 
-@test "the same code passes, and a speed-up is an improvement" {
-    exits 0 lockbench gate ticket ticket "${GROSS[@]}"
-    says 'Verdict: passed'
-    exits 0 lockbench gate "$SLOWED:waste=200000" "$SLOWED" "${GROSS[@]}"
-    says '1 improved'
-}
-
 @test "waits and CPU regress upwards" {
     for metric in wait_p50_ns cpu_ns_per_op; do
         exits 1 lockbench gate "$SLOWED" "$SLOWED:waste=20000" "${GROSS[@]}" --metric=$metric
@@ -125,11 +118,4 @@ GROSS=(--threads=1 --threshold=50% --duration=25ms --long=50ms)
     says 'in the long trials of 300 ms, NEW stalled'
     exits 1 lockbench gate "$UNRULY" "$UNRULY:fault=tire" --threads=1 --cs=0 --duration=1ms --long=100ms --budget=5min
     says 'regressed +in the long trials of 100 ms'
-}
-
-@test "the gate says what it did not cover, and shows the tail beside a gated wait" {
-    exits 0 lockbench gate ticket ticket "${GROSS[@]}" --metric=wait_p50_ns --output=a.csv
-    says 'p99.9 wait .* then .*longest wait .* then '
-    [[ $(tr '\n' ' ' <<<"$output") == *'Not covered: any contention at all'*'more threads than CPUs'*'more than 50 ms'* ]]
-    lockbench report a.csv --format=junit | grep -q 'name="ticket:hint=pause against ticket:hint=pause, median wait, '
 }

@@ -71,6 +71,11 @@ eventually() {
     return 1
 }
 
+# A long test runs at its full size only in CI.
+in_ci() {
+    [[ -n ${CI:-} ]]
+}
+
 needs_two_cpus() {
     (($(nproc) >= 2)) || skip "needs two CPUs"
 }

@@ -74,11 +74,12 @@ case "$*" in *"$WITHOUT"*) exit 1 ;; esac
 exec cc "$@"
 END
     chmod +x "$BATS_TEST_TMPDIR/cc"
-    WITHOUT=-lcsv exits 2 make CC="$BATS_TEST_TMPDIR/cc" BUILD="$BATS_TEST_TMPDIR/a"
+    WITHOUT=-lcsv exits 2 make CC="$BATS_TEST_TMPDIR/cc" CXX=false BUILD="$BATS_TEST_TMPDIR/a"
     warns 'missing: libcsv-dev$'
-    WITHOUT=-lck exits 0 make CC="$BATS_TEST_TMPDIR/cc" CXX=false BUILD="$BATS_TEST_TMPDIR/b" "$BATS_TEST_TMPDIR/b/identity.o"
-    grep -q 'ck-mcs.c", "libck-dev"' "$BATS_TEST_TMPDIR/b/identity.c"
-    grep -q 'std-mutex.cpp", "g++"' "$BATS_TEST_TMPDIR/b/identity.c"
+    WITHOUT=-lck exits 0 make CC="$BATS_TEST_TMPDIR/cc" CXX=false BUILD="$BATS_TEST_TMPDIR/a" \
+        LOCKS="$(echo locks/*/{ck-mcs.c,std-mutex.cpp})" "$BATS_TEST_TMPDIR/a/identity.o"
+    grep -q 'ck-mcs.c", "libck-dev"' "$BATS_TEST_TMPDIR/a/identity.c"
+    grep -q 'std-mutex.cpp", "g++"' "$BATS_TEST_TMPDIR/a/identity.c"
 }
 
 @test "the installed program runs, plots and takes plug-ins away from the checkout" {

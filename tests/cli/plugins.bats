@@ -70,10 +70,12 @@ TEMPLATE=$ROOT/locks/examples/template.c
     [[ -z $(ls tmp) ]]
 }
 
-@test "the C and C++ examples pass check" {
+@test "the C example passes check, and in CI the C++ one too" {
     only_unsanitized
-    exits 0 lockbench check --locks="$TEMPLATE,$ROOT/locks/examples/shared-mutex.cpp"
+    exits 0 lockbench check --locks="$TEMPLATE"
     says 'template +ok .*FIFO'
+    in_ci || return 0
+    exits 0 lockbench check --locks="$ROOT/locks/examples/shared-mutex.cpp"
     says 'std-shared-mutex +ok .*shared'
 }
 

@@ -31,8 +31,8 @@ line_of() {
 @test "a C++ site is the caller, and not the library's wrapper, however it was built" {
     only_unsanitized
     builds=('c++ -O0')
-    if [[ -n ${CI:-} ]]; then builds+=('c++ -O2' 'c++ -O2 -flto' 'c++ -O2 -gsplit-dwarf'); fi
-    if command -v clang++; then builds+=('clang++ -O2 -gsplit-dwarf'); fi
+    if in_ci; then builds+=('c++ -O2' 'c++ -O2 -flto' 'c++ -O2 -gsplit-dwarf'); fi
+    if in_ci && command -v clang++; then builds+=('clang++ -O2 -gsplit-dwarf'); fi
     for compiler in "${builds[@]}"; do
         $compiler -std=c++17 -g -pthread "$FIXTURES/standard.cpp" -o "$PROGRAMS/standard"
         exits 0 lockbench profile --output=p.csv --force -- "$PROGRAMS/standard"
@@ -85,17 +85,6 @@ line_of() {
     waited 0 retake broadcast
     site await_ready '.acquisitions == 3 and .retakes == 3 and .wait_ns >= 2.9e8'
     verdict locks
-}
-
-@test "threads that compute while the first one joins them get the all-clear, also from the file" {
-    waited 0 compute
-    tells 'Locks are not the problem'
-    [[ $stderr != *' swap '* ]]
-    verdict not-locks
-    lockbench report p.csv --format=json | jq -e '.account | .running_ns > 2e8 and .idle_ns > 0 and
-        (.running_ns + .cpu_wait_ns + .lock_wait_ns + .idle_ns + .unexplained_ns - .total_ns | fabs) < 1e6'
-    split_rows p.csv -v OFS=, '{ NF = 38; print }' >old.csv
-    verdict unknown old.csv
 }
 
 @test "a command that fails or goes into the background gets no all-clear" {

@@ -161,7 +161,7 @@ is_stopped() {
     cc -shared -fPIC -O1 -I"$ROOT/locks" "$FIXTURES/seated-lock.c" -o seated.so
     exits 0 lockbench swap --once --locks=./seated.so -- "$PROGRAMS/process" crowd
     [[ -z $stderr ]]
-    [[ -n ${CI:-} ]] || return 0
+    in_ci || return 0
     exits 0 lockbench swap --locks=futex-mutex --reps=1 --output=s.csv -- "$PROGRAMS/process" crowd
     cells s.csv 'map(.swapped) == [8400, null]'
 }

@@ -41,7 +41,7 @@ counts() {
 @test "every built-in lock keeps threads apart and serves a condition variable" {
     only_unsanitized
     locks=$(lockbench list --names | grep -vx none)
-    [[ -n ${CI:-} ]] || locks=$(awk 'NR % 4 == 1' <<<"$locks")
+    in_ci || locks=$(awk 'NR % 8 == 1' <<<"$locks")
     [[ -n $locks ]]
     for lock in $locks; do
         exits 0 lockbench swap --once --locks="$lock" -- "$PROGRAMS/mutexes" exclusion tries try-by-holder fork-with-waiter
@@ -135,7 +135,7 @@ counts() {
 @test "sanitized programs run as they do natively" {
     only_unsanitized
     builds=('gcc -fsanitize=address' 'gcc -fsanitize=thread')
-    if [[ -n ${CI:-} ]]; then
+    if in_ci; then
         builds+=('gcc -fsanitize=address -static-libasan' 'clang -fsanitize='{address,thread,memory})
     fi
     judged=0

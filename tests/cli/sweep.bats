@@ -4,12 +4,12 @@
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "a sweep writes a row per trial to a new file, and report prints its table again" {
-    exits 0 lockbench --locks=Atomic_Flag,pthread-mutex,none --threads=1,2 --cs=100ns,1us --reps=2 --duration=5ms
+    exits 0 lockbench --locks=Atomic_Flag,pthread-mutex,none --threads=1,2 --cs=100ns,1us --reps=2 --duration=5ms --all
     warns 'Plan: 12 cells'
     says '^Results: results/run-.*\.csv'
     says 'none .*the floor'
     [[ $(fields results/*.csv lock threads cs_ns rep status | sort -u | grep -c ' ok$') == 24 ]]
-    [[ $output == "$(lockbench report results/*.csv)"$'\n\nResults:'* ]]
+    [[ $output == "$(lockbench report results/*.csv --all)"$'\n\nResults:'* ]]
 }
 
 @test "the measures of a row agree with each other" {
@@ -132,7 +132,7 @@ nothing_runs() {
 }
 
 @test "after any signal the file is valid, no process is left, and --resume completes it" {
-    flags=("--locks=ticket,$UNRULY" "--threads=1,2" --cs=100 --reps=20 --duration=20ms)
+    flags=("--locks=ticket,$UNRULY" "--threads=1,2" --cs=100 --reps=20 --duration=10ms)
     for signal in INT:130 TERM:143 KILL:137; do
         rows=$( (cat a.csv || true) | wc -l)
         "$LOCKBENCH" "${flags[@]}" --output="$PWD/a.csv" --resume 3>&- &
@@ -196,8 +196,11 @@ nothing_runs() {
 @test "the default window holds enough long operations, and a given one that does not gets a warning" {
     exits 0 lockbench --locks=ttas --threads=1 --cs=26ms,1s --reps=1 --dry-run
     says 'window: 3 s, 20 s'
-    says 'about 47 s'
     [[ -z $stderr ]]
+    # Long sections may share one window, if the host's clock is quick. Short ones always get two.
+    exits 0 lockbench --locks=ttas --threads=1 --cs=0 --think=26ms,1s --reps=1 --dry-run
+    says 'window: 3 s, 20 s'
+    says 'about 47 s'
     exits 0 lockbench --locks=ttas --threads=1 --cs=26ms --reps=2 --duration=10ms
     warns 'a window of 10 ms holds too few operations this long.*at least 520 ms'
     [[ $output != *'starves some thread'* ]]

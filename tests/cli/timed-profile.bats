@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
-# The lengths that lockbench profile measures, held to programs that know their own.
+# The lengths that lockbench profile measures, held to programs that know their own, and its
+# all-clear, which it withholds when other load makes the threads sleep.
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 load ../fixtures/program/build
 load ../fixtures/profile/profile
@@ -16,4 +18,16 @@ load ../fixtures/profile/profile
         waited 0 retake "$waking"
         site await_ready ".retakes == 3 and .wait_ns > 0.7 * $output and .wait_ns < 1.4 * $output"
     done
+}
+
+@test "threads that compute while the first one joins them get the all-clear, also from the file" {
+    build ../profile/waits.c waits -O1
+    waited 0 compute
+    tells 'Locks are not the problem'
+    [[ $stderr != *' swap '* ]]
+    verdict not-locks
+    lockbench report p.csv --format=json | jq -e '.account | .running_ns > 2e8 and .idle_ns > 0 and
+        (.running_ns + .cpu_wait_ns + .lock_wait_ns + .idle_ns + .unexplained_ns - .total_ns | fabs) < 1e6'
+    split_rows p.csv -v OFS=, '{ NF = 38; print }' >old.csv
+    verdict unknown old.csv
 }

@@ -4,26 +4,22 @@
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "every workload runs its default contenders from 1 to 64 threads, and replays" {
+    local threads=1,3 least=8
+    if in_ci; then threads=1,2,5 least=12; fi
     for workload in steal reduce refcount handoff; do
-        exits 0 lockbench --workload=$workload --threads=1,2,5 --reps=1 --duration=5ms --output=$workload.csv
-        cells $workload.csv 'length >= 12 and all(.status == "ok" and .workload == "'$workload'")'
+        exits 0 lockbench --workload=$workload --threads=$threads --reps=1 --duration=5ms --output=$workload.csv
+        cells $workload.csv "length >= $least"' and all(.status == "ok" and .workload == "'$workload'")'
         exits 0 lockbench replay $workload.csv --dry-run
         first=$(lockbench list --workload=$workload --names | head -1)
         exits 0 lockbench --workload=$workload --locks="$first" --threads=64 --reps=1 --duration=5ms
     done
 }
 
-@test "a lock that lets two threads in breaks the invariant of each workload" {
-    needs_two_cpus
-    for flags in "reduce --think=0" "refcount --think=0 --reads=0" "steal --think=0 --chunk=1 --loop-length=64" \
-        "mutex --cs=5us --reads=90%" "mutex --cs=5us --lock-count=4"; do
-        read -ra flags <<<"--workload=$flags"
-        # An overlap does harm only by chance: for steal under AddressSanitizer, in half the trials.
-        for _ in {1..40}; do
-            run lockbench "${flags[@]}" --locks="$UNRULY:fault=overlap" --threads=4 --reps=2 --duration=100ms --output=a.csv --force
-            ((status == 0)) || break
-        done
-        ((status == 1))
+# The holders stall, so the overlap needs no luck. tests/unit/invariants.c has the other workloads.
+@test "a lock that lets two threads in is a violation among readers, and among many locks" {
+    for setting in --reads=90% --lock-count=4; do
+        exits 1 lockbench "$setting" --locks="$UNRULY:fault=overlap" --threads=8 --cs=0 --stall=1ms --stall-every=1 \
+            --reps=1 --duration=100ms --output=a.csv --force
         cells a.csv '.[0].status == "violation"'
     done
 }
@@ -62,7 +58,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "contention settings are swept, recorded and never pooled" {
     exits 0 lockbench --locks=ttas --threads=2 "${QUICK[@]}" --lines=1,8 --lock-count=16 --zipf=0,1.2 \
-        --lengths=fixed,exponential --reads=50% --output=a.csv
+        --lengths=fixed,exponential --reads=50% --output=a.csv --all
     cells a.csv 'length == 8 and all(.trials == 1 and .status == "ok" and .lock_count == 16)'
     says 'Ranking: cache lines written 8, Zipf exponent 1.2, lengths exponential'
     exits 0 lockbench plot a.csv

@@ -75,7 +75,7 @@ static void a_walk_meets_each_carry_up_to_two_to_the_48th_use(void **state) {
 }
 
 static void a_walk_only_reaches_states_that_the_uses_would_have_reached(void **state) {
-    for (uint64_t seed = 0; seed < 100; seed++) {
+    for (uint64_t seed = 0; seed < (in_ci() ? 100 : 20); seed++) {
         uint64_t random = seed;
         unsigned low = 12 + random_below(&random, 20), middle = 12 + random_below(&random, 8);
         const struct field fields[] = {

@@ -223,7 +223,7 @@ static struct litmus random_program(uint64_t seed, const enum litmus_kind *kinds
 
 static unsigned count_programs(void) {
     const char *given = getenv("LITMUS_PROGRAMS");
-    return given ? (unsigned)strtoul(given, NULL, 10) : 150;
+    return given ? (unsigned)strtoul(given, NULL, 10) : in_ci() ? 150 : 60;
 }
 
 static const enum litmus_kind ACCESSES[] = {LITMUS_LOAD,  LITMUS_LOAD,     LITMUS_STORE,

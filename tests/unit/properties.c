@@ -33,7 +33,7 @@ static const char *first_lines(int lines) {
 static void mutated_input_is_read_soundly_or_refused(void **state) {
     const char *csv = first_lines(4);
     uint64_t random = 3;
-    for (int i = 0; i < 3000; i++) {
+    for (int i = 0; i < (in_ci() ? 3000 : 600); i++) {
         assert_true(list_is_sound(mutated("1,2x,4-64:+4,1-8:x2", &random)));
         assert_true(contender_is_sound(mutated("a=backoff:min=1/2:hint=yield", &random)));
         const char *file = mutated(csv, &random);
@@ -63,7 +63,7 @@ static void mutated_files_of_the_other_commands_are_read_soundly_or_refused(void
     struct results chosen = read_bytes(choose, strlen(choose));
     assert_true(swapped.rows.at[0]->kind == ROW_PROGRAM && is_choose_run(results_group(&chosen)));
     uint64_t random = 4;
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < (in_ci() ? 300 : 100); i++) {
         assert_true(machine_is_sound(mutated(machine, &random)));
         const char *file = mutated(profile, &random);
         assert_true(profile_is_sound(file, strlen(file)));

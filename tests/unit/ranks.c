@@ -48,7 +48,9 @@ static void equal_locks_get_different_ranks_at_most_at_the_stated_rate(void **st
     for (enum noise kind = NORMAL; kind <= RARE_SLOW_PASSES; kind++)
         for (size_t f = 0; f < 3; f++)
             for (size_t p = 0; p < 3; p++)
-                assert_near(share_separated(fields[f], passes[p], kind, 1), 0, limit);
+                /* Outside CI, each noise, field and count of passes is tried once. */
+                if (in_ci() || (f == kind && p == 2 - f))
+                    assert_near(share_separated(fields[f], passes[p], kind, 1), 0, limit);
 }
 
 static void a_lock_that_really_leads_is_set_apart(void **state) {
@@ -207,7 +209,7 @@ static const char FINE[] = "5 6 7 8 9 10 11 12 13 14 15 16", COARSE[] = "8 16 32
 static void neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate(void **state) {
     enum { SWEEPS = 200 };
     uint64_t random = 3;
-    for (unsigned shape = 0; shape < 12; shape++) {
+    for (unsigned shape = 0; shape < 12; shape += in_ci() ? 1 : 5) {
         size_t locks = shape % 2 ? 6 : 2;
         double ranks = 0, answers = 0;
         for (size_t sweep = 0; sweep < SWEEPS; sweep++) {

@@ -11,7 +11,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-enum { SCHEDULES = 40, PROBE_STRIDE = 5 /* CI leaves out none. */ };
+enum { SCHEDULES = 40, PROBE_STRIDE = 10 /* CI leaves out none. */ };
 
 static const char *const FOLDER = "tests/fixtures/library";
 
@@ -58,7 +58,7 @@ static unsigned check_probes(struct program *program, const char *name, const ch
     unsigned mismatches = 0;
     int count = last_line ? atoi(last_line + strlen("\nprobes: ")) : 0;
     assert_true(count > 0);
-    for (int probe = 1; probe <= count; probe += getenv("CI") ? 1 : PROBE_STRIDE) {
+    for (int probe = 1; probe <= count; probe += in_ci() ? 1 : PROBE_STRIDE) {
         setenv("PROBE", text("%d", probe), true);
         mismatches +=
             count_mismatch(text("%s, probe %d", name, probe), simulate(program, 1), "race");
@@ -163,13 +163,16 @@ static bool can_build(const char *compiler) {
     return command_run(&command, &error) && command.succeeded;
 }
 
+/* The C++ program takes long to compile, so its rows are left to CI. */
 static void every_row_of_the_library_acts_as_the_real_function(void **state) {
     if (!can_build("c++")) skip();
     struct words used = {0};
-    unsigned mismatches = check_program("standard.cpp", &used);
-    mismatches += check_program("plain.c", &used) + check_program("threads.c", &used);
-    for (const struct library_row *row = library_table; row->kind != ROW_END; row++)
-        mismatches += count_untested(row, used);
+    unsigned mismatches = check_program("plain.c", &used) + check_program("threads.c", &used);
+    if (in_ci()) {
+        mismatches += check_program("standard.cpp", &used);
+        for (const struct library_row *row = library_table; row->kind != ROW_END; row++)
+            mismatches += count_untested(row, used);
+    }
     assert_int_equal(mismatches, 0);
 }
 
@@ -177,15 +180,13 @@ static int use_default_compilers(void **state) {
     return unsetenv("CC") + unsetenv("CXX");
 }
 
-/* Two of the programs are left to CI. */
 static void the_library_acts_the_same_under_clang(void **state) {
-    if (!can_build("clang++")) skip();
+    if (!in_ci() || !can_build("clang++")) skip();
     struct words used = {0};
     setenv("CC", "clang", true);
     setenv("CXX", "clang++", true);
     unsigned mismatches = check_program("threads.c", &used);
-    if (getenv("CI"))
-        mismatches += check_program("plain.c", &used) + check_program("standard.cpp", &used);
+    mismatches += check_program("plain.c", &used) + check_program("standard.cpp", &used);
     assert_int_equal(mismatches, 0);
 }
 

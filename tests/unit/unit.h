@@ -11,6 +11,8 @@
 #undef fail /* cmocka's; ours is in system/error.h */
 
 #include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 void suite_register(const struct CMUnitTest *tests, size_t count);
@@ -20,6 +22,12 @@ void suite_register(const struct CMUnitTest *tests, size_t count);
         suite_register(tests, sizeof tests / sizeof *tests);                                       \
     }                                                                                              \
     struct CMUnitTest
+
+/* A long test runs at its full size only in CI. */
+static inline bool in_ci(void) {
+    const char *value = getenv("CI");
+    return value && *value;
+}
 
 void check_near(double value, double expected, double tolerance, const char *file, int line);
 void check_contains(const char *string, const char *part, const char *file, int line);

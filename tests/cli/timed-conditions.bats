@@ -1,0 +1,11 @@
+#!/usr/bin/env bats
+# Arrivals keep to their rate, given the CPUs to do so.
+# shellcheck source=tests/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+@test "arrivals come at their rate, with threads asleep in between" {
+    exits 0 lockbench --locks=pthread-mutex --threads=2 --cs=1us --rate=1k --burst=1,10 --reps=3 --duration=200ms --output=a.csv
+    cells a.csv 'map(.burst) == [1, 10] and all(.rate_per_s == 1000 and .ops_per_s > 700 and .ops_per_s < 1300 and
+        .cpu_ns_per_op * .ops < 0.3 * .elapsed_ns)'
+    says 'Ranking by p99.9 wait'
+}
