@@ -20,6 +20,8 @@ run_file() {
     local log=$logs/${1##*/} start=$SECONDS status=0 command=(bats --tap --print-output-on-failure)
     [[ $1 == *.bats ]] || command=(env CMOCKA_MESSAGE_OUTPUT=TAP)
     "${command[@]}" "$1" >"$log" 2>&1 </dev/null || status=1
+    # cmocka writes a skipped test as if it had failed.
+    sed -Ei 's/^not (ok [0-9]+) # SKIP (.*)/\1 - \2 # skip/' "$log"
     # A file that crashes has no failed test to show for it.
     ((status == 0)) || grep -q '^not ok ' "$log" || echo "not ok - $1 did not finish" >>"$log"
     printf '# %s, %d s\n%s\n' "$1" $((SECONDS - start)) "$(<"$log")"

@@ -27,7 +27,7 @@ ranking() {
 }
 
 @test "a score gives the speed-up, the winner and its ties, and report and plot repeat them" {
-    exits 0 lockbench swap --locks=ttas,futex-mutex,native "$SCORE" --output=s.csv -- "$PROGRAMS/known" score 150
+    exits 0 lockbench swap --locks=ttas,futex-mutex,native "$SCORE" --all --output=s.csv -- "$PROGRAMS/known" score 150
     says 'futex-mutex .* 150.0 +1.50× +1.50 to 1.50 .* faster'
     says 'native-2 .* 1.00× .* no difference'
     says 'swap --once --locks=futex-mutex -- .*known ARGUMENTS...$'
