@@ -6,7 +6,7 @@
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g1
 CXXFLAGS ?= $(CFLAGS)
 comma := ,
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),default)
@@ -61,6 +61,10 @@ $(PROGRAM): $(OBJECTS)
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(PARTS)
 	$(call quiet,link $@) $(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 $(BUILD)/locks/%.o: BUILTIN = -DLOCKBENCH_BUILTIN='"$<"'
+# No figure and no large job waits for the code in these folders, which compiles sooner this way.
+ifeq ($(origin CFLAGS),file)
+$(foreach folder,cli contenders output program sampling,$(BUILD)/bench/$(folder)/%.o): private CFLAGS += -Og
+endif
 $(BUILD)/%.c.o: %.c $(BUILD)/config.mk
 	$(call quiet,compile $<) $(COMPILE_C) $(BUILTIN) -MMD -MP -c -o $@ $<
 $(BUILD)/%.cpp.o: %.cpp $(BUILD)/config.mk
@@ -71,14 +75,16 @@ $(BUILD)/embedded.o: $(EMBEDDED) $(BUILD)/config.mk
 	$(call quiet,embed scripts and sources) scripts/build/embed.sh $(EMBEDDED) | $(COMPILE_C) -x c -c -o $@ -
 -include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
 
+# On a busy or slow machine `choose` may be unable to tell. It then says so, and exits 3.
 demo:
 	@scripts/install-deps.sh demo
-	@$(MAKE) --no-print-directory -j$$(nproc)
+	@echo 'Building lockbench, which takes about a minute the first time.'
+	@$(MAKE) --no-print-directory -j$$(nproc) >/dev/null
 	@mkdir -p results
-	./lockbench --reps=3 --duration=40ms --threads=1,2,1x,2x,4x --output=results/demo.csv --force
+	./lockbench --threads=1,2,1x,2x,4x --cs=100ns,10us --reps=3 --output=results/demo.csv --force
 	./lockbench plot results/demo.csv
-	./lockbench choose --locks=ticket,atomic-flag,pthread-mutex,parking-lot --budget=20s \
-		--output=results/demo-choice.csv --force
+	./lockbench choose --locks=ticket,atomic-flag,parking-lot --budget=12s \
+		--output=results/demo-choice.csv --force || test $$? = 3
 
 test:
 	@scripts/install-deps.sh test
@@ -101,10 +107,7 @@ dist:
 	git archive --prefix=lockbench-$(VERSION)/ -o lockbench-$(VERSION).tar.gz HEAD
 
 ALL_CODE = $(call files,bench locks tests scripts,$(HEADERS))
-# The static analyzer follows at most this many steps in a function. Its default, three times as
-# many, takes twice as long, which leaves CI no margin on a slow runner.
-ANALYZER_NODES ?= 75000
-TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
+TIDY_FLAGS = -fno-caret-diagnostics
 format:
 	@clang-format -i $(ALL_CODE)
 lint:
