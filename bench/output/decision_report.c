@@ -266,7 +266,7 @@ static json_t *locks_json(const struct choose_decision *decision, const struct c
 
 static json_t *term_json(const struct course *course, size_t term, const struct competitor *own,
                          const struct competitor *other) {
-    if (!other) return json_null();
+    if (!own || !other) return json_null();
     return json_pack("{ss ss ss so ss so}", "condition",
                      condition_name(course, term / course->measure_count), "column",
                      columns[term_column(course, term)].name, "lock", label_of(own), "value",

@@ -82,6 +82,7 @@ with_rates() {
 }
 
 @test "a built-in lock is verified anew only when its parameters are not the default ones" {
+    env -C "$ROOT" sha256sum --check --quiet locks/verified.sha256 || skip "a lock has changed since 'make verified'"
     lockbench choose --locks=spinbit,pthread-adaptive,other=spinbit:period=7 "${NARROW[@]}" --neighbours=0 --stall=0 \
         --format=json >a.json || (($? == 3))
     jq -e '.finalists | map({(.lock): .verified}) | add | (.spinbit | test("^check and explore in .* CI$")) and
