@@ -1,6 +1,7 @@
 #!/bin/bash
 # Includes point one way: a folder of bench/ may include only itself and the folders on earlier
-# lines below. Nothing in locks/ includes anything from bench/. Prints what breaks these rules.
+# lines below. Nothing in locks/ includes anything from bench/, and no modules include each
+# other in a circle. Prints what breaks these rules.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 layers=(
@@ -36,4 +37,19 @@ for path in bench/*/; do
     fi
 done
 only_includes locks parts
+
+# A module is NAME.c with NAME.h. Each pair says that the first includes the second.
+includes_between_modules() {
+    grep -rHoE --include='*.[ch]' '^#include "[^"]*\.h"' bench |
+        sed -E 's|^bench/(.*)\.[ch]:#include "(.*)\.h"$|\1 \2|' | sort -u
+}
+# These close the circles that exist. Take one out when its circle is broken, and add none.
+known_circles=(
+    'simulator/fibers simulator/stacks'
+    'verify/check/runtime/hooks verify/check/runtime/harness'
+)
+if ! includes_between_modules | grep -vxFf <(printf '%s\n' "${known_circles[@]}") | tsort >/dev/null; then
+    echo "these modules include each other in a circle; move what they share into a header of its own"
+    status=1
+fi
 exit "$status"

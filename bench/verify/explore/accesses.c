@@ -2,9 +2,51 @@
  * For a step that reads or follows an older one, it holds that one for the time of the step. */
 #include "verify/explore/accesses.h"
 
+#include "simulator/library.h"
 #include "verify/explore/heap_faults.h"
 #include "verify/explore/memory/seq_cst.h"
 #include "verify/explore/stack_faults.h"
+
+static bool can_be_atomic(const struct operation *operation) {
+    uint32_t size = operation->size;
+    return size <= sizeof(memory_value) && (size & (size - 1)) == 0 &&
+           (uintptr_t)operation->address % size == 0;
+}
+
+/* libstdc++'s notify looks for waiters with no fence after the caller's store. The standard
+ * promises that no wake-up is lost there, and a lock is not to blame for its library, so it gets
+ * one. */
+static void adjust_operation(struct operation *operation) {
+    if (operation->kind > OP_SWAP || execution.memory == MEMORY_UNTRACKED) return;
+    if (operation->kind <= OP_WRITE) {
+        if (!lesson_applies(LESSON_RACY, operation->address, operation->size) ||
+            !can_be_atomic(operation))
+            return;
+        operation->kind = operation->kind == OP_READ ? OP_LOAD : OP_STORE;
+    }
+    if (operation->origin == ORIGIN_VOLATILE && !execution.volatile_pc)
+        execution.volatile_pc = operation->pc;
+    if (execution.memory == MEMORY_SC)
+        operation->order = operation->failure_order = ORDER_SEQ_CST;
+    else if (operation->kind == OP_LOAD && library_is_atomic_wait_table(operation->address))
+        operation->order = ORDER_FULL;
+}
+
+void execution_arrive(unsigned thread) {
+    struct operation *operation = execution.threads[thread].operation;
+    execution.threads[thread].written_order = operation->order;
+    adjust_operation(operation);
+    if (operation->kind == OP_END) execution.threads[thread].state = THREAD_ENDED;
+}
+
+void execution_resume(unsigned thread) {
+    execution.steps++;
+    uint64_t progress = execution.progress;
+    fiber_step(thread);
+    if (execution.memory != MEMORY_UNTRACKED)
+        stack_note_depth(thread, execution.progress != progress);
+    execution_arrive(thread);
+}
 
 struct location *execution_location(unsigned thread) {
     const struct operation *operation = execution.threads[thread].operation;

@@ -1,6 +1,8 @@
 /* Lists the decisions at a choice point, and finds the reads that are worth postponing. */
 #include "verify/explore/choices.h"
 
+#include "verify/explore/steps.h"
+
 bool is_choice_point(unsigned thread) {
     const struct execution_thread *state = &execution.threads[thread];
     enum operation_kind kind = state->operation->kind;

@@ -6,6 +6,7 @@
  * has shown such a write, by a thread that did not depend on the access. */
 #pragma once
 #include "verify/explore/execution.h"
+#include "verify/explore/steps.h"
 
 struct choice_point {
     uintptr_t pc;

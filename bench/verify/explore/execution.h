@@ -1,6 +1,4 @@
-/* One run of simulated threads. A search picks the thread and makes every other choice as a `struct
- * decision`; this carries the step out under the memory model, and notes what went wrong. The same
- * decisions always give the same execution. */
+/* One run of simulated threads: its state, its trace, and what went wrong. */
 #pragma once
 #include "simulator/fibers.h"
 #include "verify/explore/memory/shadow.h"
@@ -94,9 +92,6 @@ extern struct execution {
     bool ignored_wide_race; /* A race was on more bytes than an atomic access can have. */
 } execution;
 
-void execution_begin(const struct subject *subject, enum memory_model memory);
-/* The fiber with the next number, which has been started, becomes a thread of the execution. */
-void execution_add_thread(void);
 /* Only the first ending counts. */
 void execution_end(enum ending ending, const char *why);
 void execution_end_in_race(enum ending ending, struct race race);
@@ -108,24 +103,9 @@ void execution_note(unsigned thread, const char *words);
 /* Whether the thread can go on without another thread's help or a timeout. */
 bool execution_can_step(unsigned thread);
 
-/* The location of the thread's next atomic access or futex wait. NULL if the execution has ended.
- */
-struct location *execution_location(unsigned thread);
-/* The writes that coherence lets that operation read or follow, newest first and at most `most`. */
-unsigned execution_candidates(unsigned thread, struct location *location, struct event **writes,
-                              unsigned most);
-/* The part of a write's value that the operation would read. */
-memory_value execution_value(const struct operation *operation, const struct event *write);
-/* The number of ways in which the thread's OP_WAKE can pick among the sleepers. */
-uint64_t execution_wake_variants(unsigned thread);
-
-struct decision {
-    struct event *write; /* One of the candidates, or NULL for the newest. */
-    uint64_t variant;    /* Which sleepers are woken. An odd one makes a spurious return EINTR. */
-    bool spurious;       /* A weak compare-and-swap fails, or a wait returns, for no reason. */
-    bool is_known_allowed;
-};
-
-/* Carries out the thread's next operation. For a thread that sleeps, that is to time out. It
- * returns false, having done nothing, if the memory model forbids the decision. */
-bool execution_step(unsigned thread, struct decision decision);
+void execution_trace(unsigned thread, struct step step);
+/* The same for a step that counts towards the thread's idle ones, or towards the changes. */
+void execution_record(unsigned thread, struct step step, bool changes);
+void execution_announce_waiting(unsigned thread);
+/* Ends the execution if the shadow memory has a problem, and returns whether it may go on. */
+bool execution_check_shadow(void);

@@ -10,6 +10,7 @@
 #include "verify/explore/choices.h"
 #include "verify/explore/exit_faults.h"
 #include "verify/explore/local_steps.h"
+#include "verify/explore/steps.h"
 
 enum { ATTEMPTS_BETWEEN_CHECKS = 8 };
 

@@ -1,22 +1,6 @@
 /* Runs every execution of a subject that the memory model allows, each once. */
 #pragma once
-#include "verify/explore/execution.h"
-
-struct search {
-    /* No thread is followed past this many visits to one place in the code within one call of the
-     * lock. Rounds of a loop that leave the thread as it was do not count. */
-    uint32_t most_rounds;
-    /* For testing the reduction: every order of the threads' steps is run. It suits only subjects
-     * without loops. */
-    bool is_unreduced;
-
-    uint64_t executions; /* That ran to their end. */
-    uint64_t attempts;   /* These and the ones that were dropped as repeats of others. */
-    uintptr_t cut_pc;    /* A place at which `most_rounds` stopped a thread, or zero. */
-    uintptr_t clock_pc;  /* A place that reads the clock of coarse_clock.h, or zero. */
-    bool has_timeouts;   /* A wait timed out in some of them. */
-    bool has_spurious;   /* Some executions have a spurious wake-up or failure; none has two. */
-};
+#include "verify/explore/search.h"
 
 /* The search is finished if execution.ending is ENDING_NONE afterwards. It adds to the counts. */
 void search_exhaustively(const struct subject *subject, enum memory_model memory,

@@ -3,6 +3,7 @@
 
 #include "system/text.h"
 #include "verify/explore/execution.h"
+#include "verify/explore/steps.h"
 
 enum { NOBODY = MAX_TRACKED_THREADS };
 

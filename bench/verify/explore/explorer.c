@@ -48,10 +48,6 @@ bool explorer_has_weak_memory(const struct explorer *explorer) {
     return !explorer->request->is_sequentially_consistent && !explorer->library.has_assembly;
 }
 
-bool explorer_is_late(const struct explore_request *request) {
-    return request->deadline_ns && request->now_ns() >= request->deadline_ns;
-}
-
 bool explorer_may_go_on(const struct explorer *explorer) {
     return explorer->exploration->verdict <= EXPLORED_INCOMPLETE &&
            !explorer->exploration->is_out_of_time;
@@ -80,7 +76,9 @@ static void keep_remark(struct words *remarks, const char *remark) {
 bool explorer_run(struct explorer *explorer, struct task task, struct task_result *result,
                   struct error *error) {
     struct work *work = shared_alloc(sizeof *work);
-    work->explorer = explorer;
+    work->request = explorer->request;
+    work->library = &explorer->library;
+    work->has_weak_memory = explorer_has_weak_memory(explorer);
     work->task = task;
     work->result = task_result_start();
     struct child_end end;

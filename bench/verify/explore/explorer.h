@@ -2,7 +2,7 @@
  * gathers their results. */
 #pragma once
 #include "simulator/library.h"
-#include "verify/explore/explore.h"
+#include "verify/explore/request.h"
 #include "verify/explore/task.h"
 
 struct explorer {
@@ -20,7 +20,6 @@ void explorer_close(struct explorer *explorer);
 
 /* The order of inline assembly is not known, so code with any gets sequential consistency. */
 bool explorer_has_weak_memory(const struct explorer *explorer);
-bool explorer_is_late(const struct explore_request *request);
 /* Whether nothing has failed, been refused or run out of time so far. */
 bool explorer_may_go_on(const struct explorer *explorer);
 

@@ -2,6 +2,7 @@
 #include "verify/explore/local_steps.h"
 
 #include "verify/explore/choices.h"
+#include "verify/explore/steps.h"
 
 enum { FIRST_LOOP_CHECK = 1024, MOST_LOCAL_STEPS = 4000000 };
 

@@ -1,7 +1,7 @@
 /* In the exhaustive search, runs a thread through the steps that no other thread can affect. */
 #pragma once
 #include "verify/explore/coarse_clock.h"
-#include "verify/explore/exhaustive.h"
+#include "verify/explore/search.h"
 
 enum stop {
     STOP_NONE,

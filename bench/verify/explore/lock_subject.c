@@ -2,6 +2,7 @@
 #include "verify/explore/lock_subject.h"
 
 #include "simulator/library.h"
+#include "verify/explore/steps.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>

@@ -2,6 +2,7 @@
 #include "verify/explore/repeats.h"
 
 #include "verify/explore/execution.h"
+#include "verify/explore/steps.h"
 
 enum { EVENTS_LOOKED_BACK = 32, ROUNDS_KEPT = 2 };
 

@@ -6,6 +6,7 @@
 #include "verify/explore/exit_faults.h"
 #include "verify/explore/loops.h"
 #include "verify/explore/repeats.h"
+#include "verify/explore/steps.h"
 #include "verify/explore/stranded.h"
 
 enum {

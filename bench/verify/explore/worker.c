@@ -12,6 +12,7 @@
 #include "verify/explore/names.h"
 #include "verify/explore/report.h"
 #include "verify/explore/sampler.h"
+#include "verify/explore/steps.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -68,7 +69,7 @@ static void begin_program(void) {
 static const struct subject program = {begin_program, .is_program = true};
 
 static enum memory_model memory_model(void) {
-    return explorer_has_weak_memory(work->explorer) ? MEMORY_C11 : MEMORY_SC;
+    return work->has_weak_memory ? MEMORY_C11 : MEMORY_SC;
 }
 
 static const struct subject *subject_of(struct staging staging) {
@@ -208,10 +209,9 @@ static void write_result(void) {
 }
 
 static void load_and_run(void) {
-    const struct explorer *explorer = work->explorer;
     if (request->contender) scenarios = task_scenarios(work->task.kind, request->contender);
-    if (request->contender ? !library_load_lock(&explorer->library, &lock, &work->error)
-                           : !library_load_program(&explorer->library, &work->error)) {
+    if (request->contender ? !library_load_lock(work->library, &lock, &work->error)
+                           : !library_load_program(work->library, &work->error)) {
         work->has_error = work->error.kind == ERROR_ORDINARY;
         execution_end(ENDING_UNSUPPORTED, work->error.text);
     } else if (work->task.kind == TASK_SHORT) {
@@ -227,14 +227,14 @@ static void load_and_run(void) {
 void work_on(void *shared) {
     work = shared;
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    request = work->explorer->request;
+    request = work->request;
     budget_ns =
         (double)(request->deadline_ns ? request->deadline_ns : NEVER) - (double)request->now_ns();
     progress = progress_start(budget_ns, true);
     execution.subject = &program;
     execution.may_go_on = may_go_on;
     execution.is_late = is_late;
-    names_use_library(&work->explorer->library);
+    names_use_library(work->library);
     run_guarded(load_and_run);
     progress_clear(&progress);
     child_set_timeout(WORK_TIMEOUT_SECONDS * SECOND);

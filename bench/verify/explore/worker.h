@@ -1,12 +1,16 @@
 /* Runs a task inside the child process. */
 #pragma once
-#include "verify/explore/explorer.h"
+#include "simulator/library.h"
+#include "verify/explore/request.h"
+#include "verify/explore/task.h"
 
 enum { WORK_TIMEOUT_SECONDS = 60 }; /* The child renews it while it gets anywhere. */
 
 /* It lies in memory that the parent shares, so that the counts survive a crash. */
 struct work {
-    const struct explorer *explorer;
+    const struct explore_request *request;
+    const struct library *library;
+    bool has_weak_memory;
     struct task task;
 
     struct task_result result; /* Without its texts, which follow. */
