@@ -43,12 +43,7 @@ includes_between_modules() {
     grep -rHoE --include='*.[ch]' '^#include "[^"]*\.h"' bench |
         sed -E 's|^bench/(.*)\.[ch]:#include "(.*)\.h"$|\1 \2|' | sort -u
 }
-# These close the circles that exist. Take one out when its circle is broken, and add none.
-known_circles=(
-    'simulator/fibers simulator/stacks'
-    'verify/check/runtime/hooks verify/check/runtime/harness'
-)
-if ! includes_between_modules | grep -vxFf <(printf '%s\n' "${known_circles[@]}") | tsort >/dev/null; then
+if ! includes_between_modules | tsort >/dev/null; then
     echo "these modules include each other in a circle; move what they share into a header of its own"
     status=1
 fi

@@ -4,36 +4,6 @@
 
 #include <string.h>
 
-enum { REPORT_LINES = 24 };
-
-struct totals {
-    size_t by_verdict[CHECK_VERDICTS];
-    size_t passed_in_part; /* These passed, but some part could not judge them. */
-};
-
-static void print_report(const char *report) {
-    struct words lines = words_split(report, '\n');
-    for (size_t i = 0; i < lines.count && i < REPORT_LINES; i++)
-        if (*lines.at[i] && *lines.at[i] != '=') printf("    %s\n", text_printable(lines.at[i]));
-}
-
-static void print_result(const char *label, int width, bool names_parts,
-                         const struct check_result *result) {
-    printf("%-*s  ", width, label);
-    if (result->verdict == CHECK_PASSED)
-        printf("ok      %s\n", names_parts ? words_join(result->passed, ", ")
-                                           : text_counted(result->passed.count, "test"));
-    else if (result->verdict == CHECK_FAILED)
-        printf("FAILED  %s\n", text_printable(result->reason));
-    else
-        printf("not checked: %s\n", result->reason);
-    print_report(result->report);
-    for (size_t i = 0; i < result->not_judged.count; i++)
-        printf("%*s          %s\n", width, "", text_printable(result->not_judged.at[i]));
-    for (size_t i = 0; i < result->remarks.count; i++)
-        printf("%*s          remark: %s\n", width, "", text_printable(result->remarks.at[i]));
-}
-
 static int longest_label(struct contenders contenders) {
     size_t width = 0;
     for (size_t i = 0; i < contenders.count; i++)
@@ -52,7 +22,7 @@ static bool given_check_options(const struct invocation *invocation, struct chec
 }
 
 static bool check_all(struct contenders contenders, const struct check_options *given,
-                      bool names_parts, struct sanitizer *sanitizer, struct totals *totals,
+                      bool names_parts, struct sanitizer *sanitizer, struct check_totals *totals,
                       struct error *error) {
     int width = longest_label(contenders);
     for (size_t i = 0; i < contenders.count; i++) {
@@ -63,21 +33,11 @@ static bool check_all(struct contenders contenders, const struct check_options *
             continue;
         }
         if (!lock_check(contender, given, sanitizer, &result, error)) return false;
-        print_result(contender->label, width, names_parts, &result);
+        print_check_result(contender->label, width, names_parts, &result);
         totals->by_verdict[result.verdict]++;
         if (result.verdict == CHECK_PASSED && result.not_judged.count > 0) totals->passed_in_part++;
     }
     return true;
-}
-
-static void print_totals(const struct totals *totals) {
-    const size_t *counts = totals->by_verdict;
-    printf("\n%s passed, %zu failed", text_counted(counts[CHECK_PASSED], "lock"),
-           counts[CHECK_FAILED]);
-    if (counts[CHECK_NOT_RUN]) printf(", %zu not checked", counts[CHECK_NOT_RUN]);
-    printf("\n");
-    if (totals->passed_in_part)
-        printf("Some part could not judge %zu of those that passed.\n", totals->passed_in_part);
 }
 
 bool check_command(struct invocation *invocation, struct error *error) {
@@ -87,12 +47,12 @@ bool check_command(struct invocation *invocation, struct error *error) {
         !given_contenders(invocation, "all", &contenders, error))
         return false;
     struct sanitizer sanitizer = {0};
-    struct totals totals = {0};
+    struct check_totals totals = {0};
     bool names_parts = invocation->given[O_LOCKS] != NULL;
     bool finished = check_all(contenders, &given, names_parts, &sanitizer, &totals, error);
     sanitizer_close(&sanitizer);
     if (!finished) return false;
-    print_totals(&totals);
+    print_check_totals(&totals);
     if (totals.by_verdict[CHECK_FAILED]) raise_exit_code(invocation, EXIT_FINDING);
     bool judged_none = !totals.by_verdict[CHECK_PASSED] && !totals.by_verdict[CHECK_FAILED];
     if (judged_none || totals.by_verdict[CHECK_NOT_RUN] ||

@@ -57,6 +57,8 @@ void document_add_list(struct document *document, const char *heading, struct wo
 
 /* Breaks a text between words. There is always at least one line. */
 struct words wrapped_lines(const char *string, size_t width);
+/* Writes such lines, with `first` ahead of the first and `later` ahead of the others. */
+void put_wrapped(FILE *out, const char *string, const char *first, const char *later);
 void write_terminal(const struct document *document, FILE *out);
 void write_markdown(const struct document *document, FILE *out);
 void write_html(const struct document *document, FILE *out);

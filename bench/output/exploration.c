@@ -7,21 +7,20 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SENTENCE_WIDTH = 100, INDENT = 4 };
-
 /* Only a terminal gets it wrapped, so that a script finds each finding on one line. */
 static void print_sentence(FILE *out, const char *start, const char *sentence) {
-    if (!isatty(fileno(out)) || strchr(sentence, '\n')) {
+    if (isatty(fileno(out)) && !strchr(sentence, '\n'))
+        put_wrapped(out, sentence, text("  %s", start), text("  %*s", (int)strlen(start), ""));
+    else
         fprintf(out, "  %s%s\n", start, sentence);
-        return;
-    }
-    struct words lines = wrapped_lines(sentence, SENTENCE_WIDTH - INDENT - strlen(start));
-    for (size_t i = 0; i < lines.count; i++)
-        fprintf(out, "  %-*s%s\n", (int)strlen(start), i ? "" : start, lines.at[i]);
 }
 
 static void print_lines(FILE *out, const char *label, struct words lines) {
-    for (size_t i = 0; i < lines.count; i++) print_sentence(out, label, lines.at[i]);
+    for (size_t i = 0; i < lines.count; i++)
+        if (*label)
+            put_wrapped(out, lines.at[i], text("  %s", label), "          ");
+        else
+            print_sentence(out, "", lines.at[i]);
 }
 
 /* Of a run of parts that count steps, only the last is named. */

@@ -29,8 +29,9 @@ struct words wrapped_lines(const char *string, size_t width) {
     return lines;
 }
 
-static void put_wrapped(FILE *out, const char *string, const char *first, const char *later) {
-    struct words lines = wrapped_lines(string, TERMINAL_WIDTH - strlen(later));
+void put_wrapped(FILE *out, const char *string, const char *first, const char *later) {
+    size_t indent = strlen(later) < WIDEST_ALIGNED ? strlen(later) : WIDEST_ALIGNED;
+    struct words lines = wrapped_lines(string, TERMINAL_WIDTH - indent);
     for (size_t i = 0; i < lines.count; i++) fprintf(out, "%s%s\n", i ? later : first, lines.at[i]);
 }
 

@@ -3,6 +3,7 @@
 
 #include "predict/accesses.h"
 #include "predict/kernel.h"
+#include "simulator/fibers.h"
 #include "simulator/running.h"
 #include "system/memory.h"
 #include "system/random.h"

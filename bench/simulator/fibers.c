@@ -1,6 +1,8 @@
 /* Starts and steps fibers, and carries out their atomic operations on real memory. */
+#include "simulator/fibers.h"
+
 #include "simulator/library.h"
-#include "simulator/stacks.h"
+#include "simulator/running.h"
 #include "simulator/switch.h"
 #include "system/random.h"
 

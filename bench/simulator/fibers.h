@@ -9,21 +9,8 @@
  * unless the driver puts an older value there before a step. Use all of this in a child process. */
 #pragma once
 #include "simulator/operation.h"
-
-enum { MAX_FIBERS = 1024 };
-
-/* What the threads see of the world around them. The driver sets it. */
-extern struct fiber_world {
-    uint64_t now_ns; /* Every clock shows this. */
-    uint64_t seed;   /* For rand and its like. Set it before fiber_start. */
-    const unsigned *cpus,
-        *numa_nodes;      /* By thread. With NULL they are the thread's number, and 0. */
-    bool reuses_memory;   /* Whether malloc hands out freed memory again. */
-    bool shortens_pauses; /* Of an unbroken run of pauses, only a few stop the thread. */
-    bool library_spins;   /* The stand-ins for pthread locks wait by spinning, not on a futex. */
-
-    bool drew_random_number; /* The threads set this. */
-} fiber_world;
+#include "simulator/stacks.h"
+#include "simulator/world.h"
 
 /* Runs `body` on a fresh fiber up to its first operation. Whatever had that number is forgotten. */
 struct operation *fiber_start(unsigned thread, void (*body)(unsigned thread));
@@ -47,8 +34,6 @@ uint64_t fiber_fingerprint(unsigned thread);
 /* The same, but each word of the registers and the stack counts as what `view` makes of it. */
 uint64_t fiber_fingerprint_through(unsigned thread, uint64_t (*view)(uint64_t word));
 bool fiber_stack_holds(unsigned thread, const void *address);
-/* Finds the thread whose stack or thread-local variables hold this address. */
-bool fiber_owning(const void *address, unsigned *thread);
 /* "stack", "thread_local" or "heap", with whose it is and how far into it the address lies, or
  * NULL. The thread is MAX_FIBERS for code outside any fiber. */
 const char *fiber_region_of(const void *address, unsigned *thread, size_t *offset);
@@ -56,7 +41,3 @@ const char *fiber_region_of(const void *address, unsigned *thread, size_t *offse
 /* The operation at which code outside any fiber aborted the process, or NULL. It is an OP_FAIL or
  * an OP_UNSUPPORTED. */
 const struct operation *fiber_outside_failure(void);
-
-/* Zeroed private memory that is only backed once it is touched. It is at `address`, unless that is
- * zero or taken, so that a lock that hashes addresses does the same in every run. */
-char *map_near(uintptr_t address, size_t bytes);

@@ -1,7 +1,8 @@
 /* The running fiber, as the simulator's own functions see it when the loaded library calls them. */
 #pragma once
-#include "simulator/fibers.h"
+#include "simulator/operation.h"
 #include "simulator/thread_data.h"
+#include "simulator/world.h"
 
 enum { THREAD_LOCAL_BYTES = 256 << 10 };
 

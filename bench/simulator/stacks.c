@@ -1,6 +1,7 @@
 /* Maps the fibers' memory, tells whose an address is, and notices when a stack overflows. */
 #include "simulator/stacks.h"
 
+#include "simulator/running.h"
 #include "system/memory.h"
 #include "system/text.h"
 

@@ -22,9 +22,14 @@ exits() {
     ((status == $1)) || { echo "exit code $status, not $1, from: ${*:2}"$'\n'"$stderr" && return 1; }
 }
 
+# Prints its input, and then again with each wrapped remark or cell of a table on one line.
+with_wrapped_lines_joined() {
+    sed -zE 'p; s/\n {10,}/ /g' | tr -d '\0'
+}
+
 # says PATTERN, warns PATTERN: stdout, or stderr, has a line that matches
 says() {
-    grep -Eq -- "$1" <<<"$output" || { echo "no '$1' in: $output" && return 1; }
+    with_wrapped_lines_joined <<<"$output" | grep -E -- "$1" >/dev/null || { echo "no '$1' in: $output" && return 1; }
 }
 warns() {
     grep -Eq -- "$1" <<<"$stderr" || { echo "no '$1' in: $stderr" && return 1; }

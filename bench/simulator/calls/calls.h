@@ -1,6 +1,7 @@
 /* What a loaded library calls in place of ThreadSanitizer's runtime, of lockbench's waiting
  * functions, and of the C and C++ libraries. This is what the files of this folder share. */
 #pragma once
+#include "simulator/fibers.h"
 #include "simulator/running.h"
 
 #include <time.h>

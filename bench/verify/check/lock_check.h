@@ -1,5 +1,6 @@
 /* Takes one lock through every test that is for it, and then through ThreadSanitizer. */
 #pragma once
+#include "output/check_report.h"
 #include "system/cpus.h"
 #include "verify/check/sanitizer.h"
 
@@ -11,17 +12,6 @@ struct check_options {
     uint64_t deadline_ns;
     /* ThreadSanitizer needs a compiler, so built-in locks only go through it when this is set. */
     bool sanitize_built_ins;
-};
-
-enum check_verdict { CHECK_PASSED, CHECK_FAILED, CHECK_NOT_RUN, CHECK_OUT_OF_TIME, CHECK_VERDICTS };
-
-struct check_result {
-    enum check_verdict verdict;
-    const char *reason;      /* This says why the lock did not pass. */
-    const char *report;      /* These are ThreadSanitizer's words on a failure, or "". */
-    struct words passed;     /* These name the parts that the lock passed. */
-    struct words not_judged; /* There is a sentence for each part that could not judge the lock. */
-    struct words remarks;    /* These sentences do not affect the verdict. */
 };
 
 /* A lock that fails is a result. This itself fails only when the command cannot go on. */

@@ -7,7 +7,7 @@
 #include "system/files.h"
 #include "verify/check/blind_spots.h"
 #include "verify/check/check_run.h"
-#include "verify/check/runtime/harness.h"
+#include "verify/check/runtime/protocol.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -98,8 +98,10 @@ const char *access_in_words(struct access access) {
 }
 
 const char *name_of_order(enum order order, enum origin origin) {
-    static const char *const orders[] = {"relaxed", "consume", "acquire",     "release",
-                                         "acq_rel", "seq_cst", "full barrier"};
+    static const char *const orders[] = {
+        [ORDER_RELAXED] = "relaxed",  [ORDER_CONSUME] = "consume", [ORDER_ACQUIRE] = "acquire",
+        [ORDER_RELEASE] = "release",  [ORDER_ACQ_REL] = "acq_rel", [ORDER_SEQ_CST] = "seq_cst",
+        [ORDER_FULL] = "full barrier"};
     switch (origin) {
     case ORIGIN_LIBRARY: return "in the C library";
     case ORIGIN_PLAIN: return "not atomic";

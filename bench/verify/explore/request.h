@@ -17,6 +17,7 @@ struct explore_request {
 
     struct words cflags;
     bool is_sequentially_consistent, is_exhaustive;
+    bool shows_progress; /* On stderr. */
     unsigned schedules, only_schedule, turns;
     struct values threads; /* Of the long schedules, or of the exhaustive searches. */
 

@@ -3,6 +3,7 @@
  * returns that its thread does not know of, and a return against the accesses that it does not. */
 #include "verify/explore/stack_faults.h"
 
+#include "simulator/fibers.h"
 #include "simulator/running.h"
 #include "system/text.h"
 #include "verify/explore/names.h"

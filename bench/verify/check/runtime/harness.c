@@ -1,7 +1,7 @@
 /* This is the program that `check` links with an instrumented lock and ThreadSanitizer. It is not
  * instrumented itself, so its own atomic operations order nothing in ThreadSanitizer's eyes. It
  * announces its accesses to the protected data by hand. SCENARIO is the name of what it runs. */
-#include "verify/check/runtime/harness.h"
+#include "verify/check/runtime/protocol.h"
 
 #include "kinds/stage.h"
 #include "system/random.h"

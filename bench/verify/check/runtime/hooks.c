@@ -2,7 +2,7 @@
  * system calls and spin hints. */
 #include "verify/check/runtime/hooks.h"
 
-#include "verify/check/runtime/harness.h"
+#include "verify/check/runtime/protocol.h"
 
 #include <linux/futex.h>
 #include <lockbench.h>

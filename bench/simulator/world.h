@@ -1,0 +1,19 @@
+/* What a driver of the simulator and its fibers both know. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_FIBERS = 1024 };
+
+/* What the threads see of the world around them. The driver sets it. */
+extern struct fiber_world {
+    uint64_t now_ns; /* Every clock shows this. */
+    uint64_t seed;   /* For rand and its like. Set it before fiber_start. */
+    const unsigned *cpus,
+        *numa_nodes;      /* By thread. With NULL they are the thread's number, and 0. */
+    bool reuses_memory;   /* Whether malloc hands out freed memory again. */
+    bool shortens_pauses; /* Of an unbroken run of pauses, only a few stop the thread. */
+    bool library_spins;   /* The stand-ins for pthread locks wait by spinning, not on a futex. */
+
+    bool drew_random_number; /* The threads set this. */
+} fiber_world;
