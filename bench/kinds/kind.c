@@ -60,7 +60,8 @@ struct scenarios scenarios_for(const struct lb_lock *lock, enum purpose purpose)
 }
 
 const char *scenario_function(const struct scenario *scenario, const struct lb_lock *lock) {
-    return kinds_of(lock).at[0]->function_of(lock, scenario->way);
+    struct kinds kinds = kinds_of(lock);
+    return kinds.count ? kinds.at[0]->function_of(lock, scenario->way) : NULL;
 }
 
 uint64_t scenario_variants(const struct scenario *scenario, const struct lb_lock *lock,

@@ -136,10 +136,11 @@ bool table_read_row(struct table_reader *table, const struct record *record,
     char mark = decimal_mark(table, record);
     if (!check_format(table, record, mark, above != NULL, error)) return false;
     for (size_t i = 0; i < table->needed_fields; i++) {
-        const struct column_info *column = column_at(table, i);
+        if (table->column_of[i] >= layout->count) continue;
+        const struct column_info *column = &layout->columns[table->column_of[i]];
         char *field = record->fields[i];
-        if (column && (column->any_case || !holds_text(column))) field = text_trimmed(field);
-        if (!column || is_empty(column, field)) continue;
+        if (column->any_case || !holds_text(column)) field = text_trimmed(field);
+        if (is_empty(column, field)) continue;
         union value *value = &values[table->column_of[i]];
         if (above) *value = above[table->column_of[i]];
         bool ok = holds_text(column)

@@ -231,9 +231,9 @@ static void neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate(
 static void one_pass_over_many_counts_names_a_real_winner_even_if_interrupted(void **state) {
     uint64_t random = 3;
     struct group rows = single_pass(3, FINE, NORMAL, 3, &random);
-    rows.count--;
     for (size_t i = 0; i < rows.count; i++)
         ((struct row *)rows.at[i])->at[C_PLAN_CELLS].number = 192;
+    rows.count--;
     struct view view = view_of(rows);
     struct advices advices = advise(&view, 1);
     const struct choice *choice = &advices.at[0].choice;
