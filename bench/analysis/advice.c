@@ -9,35 +9,46 @@
 /* Work that ran at another speed cannot make up for a lead of more than this factor. */
 static const double REACH_OF_DRIFT = 1.3;
 
-/* Returns the passing notes that at least half of some lock's trials carry. */
-static unsigned widespread_notes(const struct view *view, struct group rows) {
+static bool has_lock_that_mostly_drifted(const struct view *view, struct group rows) {
     struct groups locks = group_by(rows, keys_just(C_LOCK));
-    unsigned set = 0;
     for (size_t i = 0; i < locks.count; i++)
-        if (view_may_advise(view, locks.at[i].at[0])) set |= cell_notes(locks.at[i]);
-    return set & PASSING_NOTES;
+        if (view_may_advise(view, locks.at[i].at[0]) && notes_among(locks.at[i], 1U << NOTE_DRIFT, 0.5))
+            return true;
+    return false;
+}
+
+/* Leaves out the disturbed trials, and then the thread counts at which some cell has only trials that
+ * lacked their CPUs. */
+static struct group trusted_rows(struct group rows) {
+    struct groups counts = group_by(undisturbed_rows(rows, 1), keys_just(C_THREADS));
+    struct group trusted = {0};
+    for (const struct group *count = counts.at; count < counts.at + counts.count; count++) {
+        if (notes_among(*count, PASSING_NOTES & CPUS_TAKEN_NOTES, 0)) continue;
+        for (size_t i = 0; i < count->count; i++) group_add(&trusted, count->at[i]);
+    }
+    return trusted;
 }
 
 /* A disturbance could change the choice if the other trials favour a lock that it rules out, or if
  * there are too few others to tell. */
 static unsigned doubts_that_matter(const struct view *view, struct group rows,
                                    const struct choice *choice) {
-    struct group undisturbed = undisturbed_rows(rows, 1);
-    unsigned matter = widespread_notes(view, undisturbed),
-             lasting = choice->doubts & ~(unsigned)PASSING_NOTES;
-    if (choice->least_lead > REACH_OF_DRIFT) matter &= ~(1U << NOTE_DRIFT);
-    if (undisturbed.count == rows.count) return lasting | matter;
-    struct choice again = choice_among(view, undisturbed);
-    if (again.made && (words_have(choice->tied, again.tied.at[0]) ||
-                       words_have(choice->undecided, again.tied.at[0])))
-        return lasting | matter;
-    for (size_t i = 0; i < rows.count; i++) matter |= row_notes(rows.at[i]) & PASSING_NOTES;
-    return lasting | matter;
+    unsigned doubts = choice->doubts & ~(unsigned)PASSING_NOTES, seen = notes_among(rows, PASSING_NOTES, 0);
+    if (!seen) return doubts;
+    struct group trusted = trusted_rows(rows);
+    if (2 * group_by(trusted, keys_just(C_THREADS)).count <= group_by(rows, keys_just(C_THREADS)).count)
+        return doubts | seen;
+    struct choice again = choice_among(view, trusted);
+    if (!again.made || !(words_have(choice->tied, again.tied.at[0]) ||
+                         words_have(choice->undecided, again.tied.at[0])))
+        return doubts | seen;
+    bool drift_matters = choice->least_lead <= REACH_OF_DRIFT && has_lock_that_mostly_drifted(view, trusted);
+    return drift_matters ? doubts | 1U << NOTE_DRIFT : doubts;
 }
 
 /* An interrupted sweep has one thread count at which only some of the locks ran. */
-static struct group without_unfinished_count(const struct view *view, struct group rows) {
-    if (!((double)view->cell_count < rows.at[0]->at[C_PLAN_CELLS].number)) return rows;
+static struct group without_unfinished_count(struct group rows) {
+    if (!row_has(rows.at[0], C_PLAN_CELLS)) return rows;
     struct groups counts = group_by(rows, keys_just(C_THREADS));
     size_t locks = group_by(rows, keys_just(C_LOCK)).count, unfinished = 0;
     struct group finished = {0};
@@ -51,7 +62,7 @@ static struct group without_unfinished_count(const struct view *view, struct gro
 
 static void advise_on(const struct view *view, struct advice advice, struct advices *advices) {
     if (advice.rows.count == 0) return;
-    advice.rows = without_unfinished_count(view, advice.rows);
+    advice.rows = without_unfinished_count(advice.rows);
     advice.choice = choice_among(view, advice.rows);
     if (!advice.choice.repeated) advices->has_single_pass = true;
     if (!advice.choice.made || !advice.choice.repeated) return;

@@ -58,16 +58,16 @@ static bool was_cut_short(const struct choose_decision *decision) {
     return decision->finalists.count == 0;
 }
 
-/* With CPUs taken away, threads that should fit them do not, and other locks win. A change in the
- * CPU's speed only adds noise, for which the tests allow. */
-static unsigned find_disturbances(const struct view *finals) {
-    static const enum note takers[] = {NOTE_BUSY, NOTE_STEAL, NOTE_THROTTLED};
+static unsigned find_disturbances(struct group final_rows) {
+    struct groups cells = cells_of(final_rows);
     unsigned set = 0;
-    for (size_t i = 0; i < sizeof takers / sizeof *takers; i++)
-        if ((double)finals->doubted_cells[takers[i]] >
-            MOST_DISTURBED_SHARE * (double)finals->cell_count)
-            set |= 1U << takers[i];
-    return set;
+    double disturbed = 0;
+    for (size_t i = 0; i < cells.count; i++) {
+        unsigned own = notes_among(cells.at[i], CPUS_TAKEN_NOTES, 0.5);
+        disturbed += own != 0;
+        set |= own;
+    }
+    return disturbed > MOST_DISTURBED_SHARE * (double)cells.count ? set : 0;
 }
 
 /* Returns the place of the first finalist with this text in the column, or else their number. */
@@ -178,7 +178,7 @@ static enum choose_verdict reach_verdict(struct choose_decision *decision) {
     if (were_all_passed_over(decision)) return CHOOSE_ALL_PASSED_OVER;
     if (was_cut_short(decision)) return CHOOSE_TOO_SHORT;
     decision->finals = view_of(in_stage(decision->rows, STAGE_FINAL));
-    decision->disturbances = find_disturbances(&decision->finals);
+    decision->disturbances = find_disturbances(decision->finals.all);
     return decision->disturbances ? CHOOSE_DISTURBED : put_choice_first(&decision->finalists);
 }
 
@@ -197,14 +197,17 @@ static struct choose_decision decide(struct group rows, enum goal goal) {
     return decision;
 }
 
-/* Disturbances are harmless when the other trials alone choose no lock that is called beaten. */
+/* Disturbances are harmless when the other trials alone choose no lock that is called beaten. That
+ * shows nothing of a cell that lacked its CPUs and has too few other trials. */
 struct choose_decision decide_choice(struct group rows, enum goal goal) {
     struct choose_decision decision = decide(rows, goal);
     if (!decision.choice || view_doubts(&decision.finals).count == 0) return decision;
-    const char *other = decide(undisturbed_rows(rows, LEAST_FINAL_PASSES), goal).choice;
-    if (other && (strcmp(other, decision.choice) == 0 || words_have(decision.tied, other) ||
-                  words_have(decision.undecided, other)))
-        view_forget_doubts(&decision.finals, PASSING_NOTES);
+    struct choose_decision again = decide(undisturbed_rows(rows, LEAST_FINAL_PASSES), goal);
+    unsigned remaining = notes_among(again.finals.all, CPUS_TAKEN_NOTES, 0);
+    if (again.choice && (strcmp(again.choice, decision.choice) == 0 ||
+                         words_have(decision.tied, again.choice) ||
+                         words_have(decision.undecided, again.choice)))
+        view_forget_doubts(&decision.finals, PASSING_NOTES & ~remaining);
     return decision;
 }
 

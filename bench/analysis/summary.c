@@ -62,6 +62,16 @@ unsigned cell_notes(struct group cell) {
     return set;
 }
 
+unsigned notes_among(struct group rows, unsigned set, double least_share) {
+    unsigned seen = 0;
+    double noted = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        seen |= row_notes(rows.at[i]) & set;
+        noted += (row_notes(rows.at[i]) & set) != 0;
+    }
+    return noted >= least_share * (double)rows.count ? seen : 0;
+}
+
 struct group undisturbed_rows(struct group rows, size_t least) {
     struct groups cells = cells_of(rows);
     struct group kept = {0};

@@ -26,7 +26,12 @@ const struct row *cell_worst(struct group cell);
 unsigned cell_notes(struct group cell);
 /* These notes show a passing disturbance by the machine, which another trial may escape. */
 enum { PASSING_NOTES = 1U << NOTE_BUSY | 1U << NOTE_STEAL | 1U << NOTE_DRIFT };
-/* Leaves out the trials with such a note, from each cell that has at least `least` others. */
+/* With these, the threads lacked their CPUs, so that other locks may win. A change in the CPU's speed
+ * only adds noise. */
+enum { CPUS_TAKEN_NOTES = 1U << NOTE_BUSY | 1U << NOTE_STEAL | 1U << NOTE_THROTTLED };
+/* Returns those notes of the set that any row has, provided that at least this share has one. */
+unsigned notes_among(struct group rows, unsigned set, double least_share);
+/* Leaves out the trials with a passing note, from each cell that has at least `least` others. */
 struct group undisturbed_rows(struct group rows, size_t least);
 /* Says whether this is the `none` contender, the harness's floor, which is never ranked. */
 bool row_is_floor(const struct row *row);

@@ -72,7 +72,7 @@ static void describe_rivals(const struct choose_decision *decision, struct words
 static void describe_reader_writer(const struct choose_decision *decision, struct words *items) {
     const struct duel *duel = &decision->reader_writer;
     if (!duel->own) {
-        words_add(items, "No reader-writer lock was in the finals, so this run cannot tell whether "
+        words_add(items, "No finalist is known to be a reader-writer lock, so this run cannot tell whether "
                          "one pays. Add the group rw to --locks.");
         return;
     }
@@ -145,9 +145,10 @@ static const char *reason_in_words(const struct choose_decision *decision) {
         if (decision->finalists.count == 1) return "No other lock was in the finals.";
         return text("No finalist beats it beyond the noise, in %s over all conditions.", measures);
     default:
-        return text(
-            "Of the finalists%s, it falls least short of the best in %s, over all conditions.",
-            decision->against_reference.own ? text(" that beat %s", REFERENCE_LOCK) : "", measures);
+        if (!decision->against_reference.own)
+            return text("It is the best finalist in %s, but was not compared with %s, which has no score.", measures, REFERENCE_LOCK);
+        return text("Of the finalists that beat %s, it falls least short of the best in %s, over all conditions.",
+                    REFERENCE_LOCK, measures);
     }
 }
 
@@ -155,9 +156,13 @@ void add_decision(struct document *document, const struct choose_decision *decis
     struct words items = view_doubts(&decision->finals);
     document_add(document, HEADING, decision_headline(decision));
     document_add(document, PARAGRAPH, reason_in_words(decision));
+    struct words unjudged = {0};
+    for (size_t i = 0; i < decision->passed_over.count; i++) {
+        const struct row *row = decision->passed_over.at[i];
+        words_add(status_is_failure(row_status(row)) ? &items : &unjudged, passed_over_in_words(row));
+    }
     if (decision->choice) describe_choice(decision, &items);
-    for (size_t i = 0; i < decision->passed_over.count; i++)
-        words_add(&items, passed_over_in_words(decision->passed_over.at[i]));
+    words_add_all(&items, unjudged);
     for (size_t i = 0; i < items.count; i++) document_add(document, ITEM, items.at[i]);
 }
 

@@ -57,7 +57,8 @@ static size_t drop_rows(struct table *table, size_t lines) {
     for (enum tone most = TONE_PLAIN; most <= TONE_BAD; most++)
         for (size_t i = table->count - 1; i > 1 && saved < lines && table->count > FEWEST_ROWS;
              i--) {
-            if (table->at[i].tone > most) continue;
+            bool heads_others = i + 1 < table->count && *table->at[i].cells.at[0] && !*table->at[i + 1].cells.at[0];
+            if (table->at[i].tone > most || heads_others) continue;
             saved += 1 + table->at[i].more.count;
             memmove(table->at + i, table->at + i + 1, (--table->count - i) * sizeof *table->at);
             dropped++;
@@ -65,14 +66,18 @@ static size_t drop_rows(struct table *table, size_t lines) {
     return dropped;
 }
 
-static bool drop_last_item(struct document *document) {
-    for (size_t i = document->count; i-- > 1;) {
-        if (document->at[i].kind != ITEM || document->at[i - 1].kind != ITEM) continue;
-        memmove(document->at + i, document->at + i + 1,
-                (--document->count - i) * sizeof *document->at);
-        return true;
+/* Takes the last item off the longest list, which keeps at least its first. */
+static bool drop_item(struct document *document) {
+    size_t last = 0, longest = 1;
+    for (size_t i = 0, length = 0; i < document->count; i++) {
+        length = document->at[i].kind == ITEM ? length + 1 : 0;
+        if (length <= longest) continue;
+        longest = length;
+        last = i;
     }
-    return false;
+    if (last == 0) return false;
+    memmove(document->at + last, document->at + last + 1, (--document->count - last) * sizeof *document->at);
+    return true;
 }
 
 void document_fit_screen(struct document *document) {
@@ -87,7 +92,7 @@ void document_fit_screen(struct document *document) {
     if (lines <= SCREEN_LINES) return;
     struct table *table = longest_table(document);
     if (table) rows = drop_rows(table, lines - MOST_LINES);
-    while (document_lines(document) > MOST_LINES && drop_last_item(document)) items++;
+    while (document_lines(document) > MOST_LINES && drop_item(document)) items++;
     struct words parts = {0};
     if (rows) words_add(&parts, text_counted(rows, "more row"));
     if (items) words_add(&parts, text_counted(items, "more remark"));

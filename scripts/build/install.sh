@@ -22,7 +22,7 @@ Cflags: -I\${prefix}/include
 END
 while read -r file; do
     put "share/doc/lockbench/$file" <"$file"
-done < <(find README.md docs locks/examples results/reference scripts/ci-{gate,job}.sh -type f \
+done < <(find README.md CHANGELOG.md docs locks/examples results/reference scripts/ci-{gate,job}.sh -type f \
     -not -path '*/target/*')
 chmod 755 "$root/share/doc/lockbench/scripts/"ci-{gate,job}.sh
 echo "Installed lockbench $version in $root"

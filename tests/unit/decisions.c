@@ -119,6 +119,18 @@ static void a_run_that_lacked_its_cpus_gives_no_choice_and_says_so_first(void **
     }
 }
 
+static void disturbances_count_together_and_are_named_where_they_may_have_decided(void **state) {
+    static const char *const mixed[] = {"busy", "steal", "throttled"};
+    struct group rows = {0};
+    add_reference(&rows, 2e6, 1e6, 0.01);
+    add_lock(&rows, "other", STAGE_FINAL, 2e6, 2e6, 0.01);
+    for (size_t i = 1; i < 16; i += 2) ((struct row *)rows.at[i])->at[C_NOTES].text = "busy";
+    assert_contains(in_words(rows), "Choice: other\n");
+    assert_contains(in_words(rows), "Distrust 1 of the 4 cells (busy)");
+    for (size_t i = 0; i < rows.count; i++) ((struct row *)rows.at[i])->at[C_NOTES].text = mixed[i % 3];
+    assert_int_equal(decide_choice(rows, GOAL_BALANCED).verdict, CHOOSE_DISTURBED);
+}
+
 static const char *with_reader_writer_lock(double rate, double noise) {
     struct group rows = {0};
     add_reference(&rows, 2e6, 2e6, noise);
@@ -134,10 +146,11 @@ static void with_reads_it_says_whether_a_reader_writer_lock_pays(void **state) {
     assert_contains(with_reader_writer_lock(1e6, 0.01), "\nA reader-writer lock does not pay: ");
     assert_contains(with_reader_writer_lock(2e6, 0.001), "\nA reader-writer lock does not pay: ");
     assert_contains(with_reader_writer_lock(2e6, 0.5), "cannot tell whether a reader-writer");
-    assert_contains(with_reader_writer_lock(0, 0.01), "No reader-writer lock was in the finals");
+    assert_contains(with_reader_writer_lock(0, 0.01), "No finalist is known to be a reader-writer");
 }
 
-SUITE(cmocka_unit_test(the_choice_has_the_smallest_worst_shortfall_in_the_finals),
+SUITE(cmocka_unit_test(disturbances_count_together_and_are_named_where_they_may_have_decided),
+cmocka_unit_test(the_choice_has_the_smallest_worst_shortfall_in_the_finals),
       cmocka_unit_test(a_larger_budget_is_advised_only_where_it_would_help),
       cmocka_unit_test(finals_in_which_nobody_is_beaten_name_the_close_losers_of_the_heats),
       cmocka_unit_test(one_lock_under_several_labels_is_rarely_separated),

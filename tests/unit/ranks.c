@@ -268,7 +268,24 @@ static void a_disturbance_is_a_doubt_only_where_it_could_change_the_answer(void 
     assert_true(is_doubted("unchecked", 4, 1e6, 0.5e6));
 }
 
-SUITE(cmocka_unit_test(neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate),
+static void load_on_some_counts_of_one_pass_is_a_doubt_if_it_turns_the_answer(void **state) {
+    for (int turns = 0; turns <= 1; turns++) {
+        struct group rows = {0};
+        for (unsigned threads = 5; threads < 35; threads++) {
+            bool is_busy = threads < 19;
+            struct row *row = add_row(&rows, "good", is_busy && turns ? 0.4e6 : 0.8e6, 1);
+            row->at[C_NOTES].text = is_busy ? "busy" : NULL;
+            row->at[C_THREADS].number = threads;
+            add_row(&rows, "fair", 0.7e6, 1)->at[C_THREADS].number = threads;
+        }
+        struct view view = view_of(rows);
+        forget_harmless_doubts(&view);
+        assert_int_equal(view_doubts(&view).count, turns);
+    }
+}
+
+SUITE(cmocka_unit_test(load_on_some_counts_of_one_pass_is_a_doubt_if_it_turns_the_answer),
+cmocka_unit_test(neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate),
       cmocka_unit_test(one_pass_over_many_counts_names_a_real_winner_even_if_interrupted),
       cmocka_unit_test(a_disturbance_is_a_doubt_only_where_it_could_change_the_answer),
       cmocka_unit_test(equal_locks_get_different_ranks_at_most_at_the_stated_rate),
