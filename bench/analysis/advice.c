@@ -12,13 +12,14 @@ static const double REACH_OF_DRIFT = 1.3;
 static bool has_lock_that_mostly_drifted(const struct view *view, struct group rows) {
     struct groups locks = group_by(rows, keys_just(C_LOCK));
     for (size_t i = 0; i < locks.count; i++)
-        if (view_may_advise(view, locks.at[i].at[0]) && notes_among(locks.at[i], 1U << NOTE_DRIFT, 0.5))
+        if (view_may_advise(view, locks.at[i].at[0]) &&
+            notes_among(locks.at[i], 1U << NOTE_DRIFT, 0.5))
             return true;
     return false;
 }
 
-/* Leaves out the disturbed trials, and then the thread counts at which some cell has only trials that
- * lacked their CPUs. */
+/* Leaves out the disturbed trials, and then the thread counts at which some cell has only trials
+ * that lacked their CPUs. */
 static struct group trusted_rows(struct group rows) {
     struct groups counts = group_by(undisturbed_rows(rows, 1), keys_just(C_THREADS));
     struct group trusted = {0};
@@ -33,16 +34,19 @@ static struct group trusted_rows(struct group rows) {
  * there are too few others to tell. */
 static unsigned doubts_that_matter(const struct view *view, struct group rows,
                                    const struct choice *choice) {
-    unsigned doubts = choice->doubts & ~(unsigned)PASSING_NOTES, seen = notes_among(rows, PASSING_NOTES, 0);
+    unsigned doubts = choice->doubts & ~(unsigned)PASSING_NOTES,
+             seen = notes_among(rows, PASSING_NOTES, 0);
     if (!seen) return doubts;
     struct group trusted = trusted_rows(rows);
-    if (2 * group_by(trusted, keys_just(C_THREADS)).count <= group_by(rows, keys_just(C_THREADS)).count)
+    if (2 * group_by(trusted, keys_just(C_THREADS)).count <=
+        group_by(rows, keys_just(C_THREADS)).count)
         return doubts | seen;
     struct choice again = choice_among(view, trusted);
     if (!again.made || !(words_have(choice->tied, again.tied.at[0]) ||
                          words_have(choice->undecided, again.tied.at[0])))
         return doubts | seen;
-    bool drift_matters = choice->least_lead <= REACH_OF_DRIFT && has_lock_that_mostly_drifted(view, trusted);
+    bool drift_matters =
+        choice->least_lead <= REACH_OF_DRIFT && has_lock_that_mostly_drifted(view, trusted);
     return drift_matters ? doubts | 1U << NOTE_DRIFT : doubts;
 }
 

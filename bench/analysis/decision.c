@@ -204,9 +204,9 @@ struct choose_decision decide_choice(struct group rows, enum goal goal) {
     if (!decision.choice || view_doubts(&decision.finals).count == 0) return decision;
     struct choose_decision again = decide(undisturbed_rows(rows, LEAST_FINAL_PASSES), goal);
     unsigned remaining = notes_among(again.finals.all, CPUS_TAKEN_NOTES, 0);
-    if (again.choice && (strcmp(again.choice, decision.choice) == 0 ||
-                         words_have(decision.tied, again.choice) ||
-                         words_have(decision.undecided, again.choice)))
+    if (again.choice &&
+        (strcmp(again.choice, decision.choice) == 0 || words_have(decision.tied, again.choice) ||
+         words_have(decision.undecided, again.choice)))
         view_forget_doubts(&decision.finals, PASSING_NOTES & ~remaining);
     return decision;
 }

@@ -24,10 +24,10 @@ const struct row *cell_worst(struct group cell);
 /* Returns the notes that at least half of the trials carry. Fewer trials than that hardly move a
  * median. */
 unsigned cell_notes(struct group cell);
-/* These notes show a passing disturbance by the machine, which another trial may escape. */
-enum { PASSING_NOTES = 1U << NOTE_BUSY | 1U << NOTE_STEAL | 1U << NOTE_DRIFT };
-/* With these, the threads lacked their CPUs, so that other locks may win. A change in the CPU's speed
- * only adds noise. */
+/* These notes show a passing disturbance, which another trial may escape. */
+enum { PASSING_NOTES = 1U << NOTE_BUSY | 1U << NOTE_STEAL | 1U << NOTE_DRIFT | 1U << NOTE_LATE };
+/* With these, the threads lacked their CPUs, so that other locks may win. A change in the CPU's
+ * speed only adds noise. */
 enum { CPUS_TAKEN_NOTES = 1U << NOTE_BUSY | 1U << NOTE_STEAL | 1U << NOTE_THROTTLED };
 /* Returns those notes of the set that any row has, provided that at least this share has one. */
 unsigned notes_among(struct group rows, unsigned set, double least_share);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MOST_PANELS = 12, MOST_NAMES = 3 };
+enum { MOST_PANELS = 12, MOST_BRIEF_PANELS = 6, MOST_NAMES = 3 };
 
 static const char *all_names(struct words names) {
     return words_in_prose(names, names.count);
@@ -60,14 +60,14 @@ static const char *passed_over_in_words(const struct choice *choice) {
                                                   : "one was kept out for a whole window");
 }
 
-static const char *remark_on_advice(const struct advice *advice) {
+static const char *remark_on_advice(const struct advice *advice, bool is_brief) {
     const struct choice *choice = &advice->choice;
     struct words remarks = {0};
     if (choice->best.overloaded)
         words_add(&remarks, "no lock keeps up with the arrivals: this is overload");
     else if (choice->best.starves)
         words_add(&remarks, "every lock starves some thread, or is far slower than this one");
-    else if (choice->best.starves_at.count && !choice->best.may_starve)
+    else if (choice->best.starves_at.count && !choice->best.may_starve && !is_brief)
         words_add(&remarks,
                   text("%s is fair on the whole, but not at %s threads", choice->tied.at[0],
                        words_in_prose(choice->best.starves_at, MOST_NAMES)));
@@ -95,14 +95,15 @@ static const char *case_in_words(const struct view *view, const struct advice *a
 }
 
 /* Neighbouring cases with the same remark share a sentence. */
-static void remark_on_advices(struct words *items, const struct view *view,
-                              struct advices advices) {
+static void remark_on_advices(struct words *items, const struct view *view, struct advices advices,
+                              bool is_brief) {
     struct words cases = {0};
     for (size_t i = 0; i < advices.count; i++) {
-        const char *remark = remark_on_advice(&advices.at[i]);
+        const char *remark = remark_on_advice(&advices.at[i], is_brief);
         if (!*remark) continue;
         words_add(&cases, case_in_words(view, &advices.at[i]));
-        if (i + 1 < advices.count && strcmp(remark, remark_on_advice(&advices.at[i + 1])) == 0)
+        if (i + 1 < advices.count &&
+            strcmp(remark, remark_on_advice(&advices.at[i + 1], is_brief)) == 0)
             continue;
         words_add(items, text("At %s, %s.", words_join(cases, " and at "), remark));
         cases = (struct words){0};
@@ -138,7 +139,7 @@ static struct words remarks_on_answer(const struct view *view, const struct answ
                                       size_t most_panels) {
     struct advices advices = answer->advices;
     struct words items = view_doubts(view);
-    remark_on_advices(&items, view, advices);
+    remark_on_advices(&items, view, advices, most_panels == MOST_BRIEF_PANELS);
     if (view->short_cells) words_add(&items, view_short_windows(view));
     if (view->panels.count > most_panels)
         words_add(&items, text("This covers only the first %zu of the %zu settings.", most_panels,
@@ -179,7 +180,6 @@ void add_answer(struct document *document, const struct view *view) {
 }
 
 void add_brief_answer(struct document *document, const struct view *view) {
-    enum { MOST_BRIEF_PANELS = 6 };
     struct answer answer = answer_of(view, MOST_BRIEF_PANELS);
     struct advices advices = answer.advices;
     struct words items = {0};

@@ -72,8 +72,10 @@ static void describe_rivals(const struct choose_decision *decision, struct words
 static void describe_reader_writer(const struct choose_decision *decision, struct words *items) {
     const struct duel *duel = &decision->reader_writer;
     if (!duel->own) {
-        words_add(items, "No finalist is known to be a reader-writer lock, so this run cannot tell whether "
-                         "one pays. Add the group rw to --locks.");
+        words_add(
+            items,
+            "No finalist is known to be a reader-writer lock, so this run cannot tell whether "
+            "one pays. Add the group rw to --locks.");
         return;
     }
     static const char *const findings[] = {
@@ -146,8 +148,11 @@ static const char *reason_in_words(const struct choose_decision *decision) {
         return text("No finalist beats it beyond the noise, in %s over all conditions.", measures);
     default:
         if (!decision->against_reference.own)
-            return text("It is the best finalist in %s, but was not compared with %s, which has no score.", measures, REFERENCE_LOCK);
-        return text("Of the finalists that beat %s, it falls least short of the best in %s, over all conditions.",
+            return text(
+                "It is the best finalist in %s, but was not compared with %s, which has no score.",
+                measures, REFERENCE_LOCK);
+        return text("Of the finalists that beat %s, it falls least short of the best in %s, over "
+                    "all conditions.",
                     REFERENCE_LOCK, measures);
     }
 }
@@ -159,7 +164,8 @@ void add_decision(struct document *document, const struct choose_decision *decis
     struct words unjudged = {0};
     for (size_t i = 0; i < decision->passed_over.count; i++) {
         const struct row *row = decision->passed_over.at[i];
-        words_add(status_is_failure(row_status(row)) ? &items : &unjudged, passed_over_in_words(row));
+        words_add(status_is_failure(row_status(row)) ? &items : &unjudged,
+                  passed_over_in_words(row));
     }
     if (decision->choice) describe_choice(decision, &items);
     words_add_all(&items, unjudged);

@@ -57,7 +57,8 @@ static size_t drop_rows(struct table *table, size_t lines) {
     for (enum tone most = TONE_PLAIN; most <= TONE_BAD; most++)
         for (size_t i = table->count - 1; i > 1 && saved < lines && table->count > FEWEST_ROWS;
              i--) {
-            bool heads_others = i + 1 < table->count && *table->at[i].cells.at[0] && !*table->at[i + 1].cells.at[0];
+            bool heads_others =
+                i + 1 < table->count && *table->at[i].cells.at[0] && !*table->at[i + 1].cells.at[0];
             if (table->at[i].tone > most || heads_others) continue;
             saved += 1 + table->at[i].more.count;
             memmove(table->at + i, table->at + i + 1, (--table->count - i) * sizeof *table->at);
@@ -76,7 +77,8 @@ static bool drop_item(struct document *document) {
         last = i;
     }
     if (last == 0) return false;
-    memmove(document->at + last, document->at + last + 1, (--document->count - last) * sizeof *document->at);
+    memmove(document->at + last, document->at + last + 1,
+            (--document->count - last) * sizeof *document->at);
     return true;
 }
 

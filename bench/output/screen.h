@@ -6,6 +6,7 @@
 enum { SCREEN_LINES = 43 };
 
 /* Wide tables lose their expendable columns, and then wrap their last one. A long document loses
- * the last rows of its longest table, the plain ones first, and then the last items of its longest list. */
+ * the last rows of its longest table, the plain ones first, and then the last items of its longest
+ * list. */
 void document_fit_screen(struct document *document);
 size_t document_lines(const struct document *document);

@@ -67,7 +67,7 @@ struct row run_row(const struct run *run, const struct row *row) {
  * caused. */
 static bool deserves_another_try(const struct run *run, const struct row *row, double took_ns) {
     double allowed_ns = 0.2 * fmin(run->trials_ns, 30e9) + 0.02 * run->trials_ns;
-    return row_status(row) == STATUS_OK && row_notes(row) & PASSING_NOTES &&
+    return row_status(row) == STATUS_OK && row_notes(row) & PASSING_NOTES & ~(1U << NOTE_LATE) &&
            row->at[C_TRIES].number < (double)MOST_TRIES && run->repeated_ns + took_ns <= allowed_ns;
 }
 

@@ -9,13 +9,38 @@
 #include "system/clock.h"
 #include "system/memory.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { YIELD_SIGNAL = SIGVTALRM };
 enum { POLL_NS = 2000000, CROWDED_POLL_NS = 50000 };
+enum { TIMES_CAUGHT_FOR_TIMER = 2, OWN_TURN_NS = 15000 };
 
+/* A queue lock needs one particular thread to run next, which takes very many yields. So a thread
+ * that is caught spinning again and again, without ever sleeping, goes on to interrupt itself. */
 static void yield_cpu(int signal) {
+    static _Thread_local struct {
+        long sleeps;
+        unsigned times_caught;
+        timer_t timer;
+        bool has_timer;
+    } own;
+    int saved_errno = errno;
+    struct rusage usage;
     sched_yield();
+    getrusage(RUSAGE_THREAD, &usage);
+    own.times_caught = usage.ru_nvcsw == own.sleeps ? own.times_caught + 1 : 0;
+    own.sleeps = usage.ru_nvcsw;
+    if (own.times_caught == TIMES_CAUGHT_FOR_TIMER && !own.has_timer) {
+        struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
+        event._sigev_un._tid = gettid();
+        own.has_timer = timer_create(CLOCK_MONOTONIC, &event, &own.timer) == 0;
+    }
+    if (own.times_caught >= TIMES_CAUGHT_FOR_TIMER && own.has_timer)
+        timer_settime(own.timer, 0, &(struct itimerspec){.it_value.tv_nsec = OWN_TURN_NS}, NULL);
+    errno = saved_errno;
 }
 
 static uint64_t progress_of(const struct trial *trial, const struct lock_threads *threads) {

@@ -10,8 +10,8 @@ static const double SLICE_NS = 4e6, ROUNDS_PER_WINDOW = 3.5;
 /* A window is stretched this far for better figures, and further only for sound ones. */
 static const double LONG_WINDOW_NS = 3e9, LONG_ARRIVALS_WINDOW_NS = 1e9;
 /* A plan whose one pass takes longer than this gets brief windows, of so many rounds. */
-static const double LONG_PASS_NS = 120e9, BRIEF_ROUNDS = 2, BRIEF_WAIT_ROUNDS = 1.25,
-                    BRIEF_MERGED_ROUNDS = 2.5;
+static const double LONG_PASS_NS = 120e9, BRIEF_ROUNDS = 1.5, BRIEF_WAIT_ROUNDS = 1,
+                    BRIEF_MERGED_ROUNDS = 3;
 /* Timing a wait costs two readings of the clock, which is about 1% of such a section. */
 static const double SLOW_SECTION_NS = 10e3, QUICK_CLOCK_NS = 100;
 enum { LEAST_OPS = 20, WAITS_FOR_P999 = 2000 };
@@ -82,7 +82,8 @@ static double set_up_ns(const struct cell *cell) {
  * the operation that it has begun. */
 static double cell_expected_ns(const struct cell *cell) {
     const struct row *row = &cell->row;
-    double starting = (round_ns(row) > 0 ? 11e6 : 3e6) + round_ns(row) + set_up_ns(cell);
+    double entering = row_says(row, C_SLEEPS, "yes") ? 0 : round_ns(row);
+    double starting = (round_ns(row) > 0 ? 11e6 : 3e6) + entering + set_up_ns(cell);
     double stopping = time_to_serve_all_ns(cell) + cell->workload->estimate(row).finishing_ns;
     double waits = row_says(row, C_WINDOWS, WINDOWS_MERGED) ? 0 : row->at[C_WAIT_WINDOW].number;
     return starting + row->at[C_WINDOW].number + waits + stopping;

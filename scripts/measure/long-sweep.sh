@@ -19,5 +19,5 @@ sweep() {
     target "--threads=$1, peak memory" "$kilobytes / 1000" MB '. < 100'
 }
 sweep 1-64:x2 stepped 150
-sweep 1-64 whole 720
+sweep 1-64 whole 300
 finish

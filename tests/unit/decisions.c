@@ -127,7 +127,8 @@ static void disturbances_count_together_and_are_named_where_they_may_have_decide
     for (size_t i = 1; i < 16; i += 2) ((struct row *)rows.at[i])->at[C_NOTES].text = "busy";
     assert_contains(in_words(rows), "Choice: other\n");
     assert_contains(in_words(rows), "Distrust 1 of the 4 cells (busy)");
-    for (size_t i = 0; i < rows.count; i++) ((struct row *)rows.at[i])->at[C_NOTES].text = mixed[i % 3];
+    for (size_t i = 0; i < rows.count; i++)
+        ((struct row *)rows.at[i])->at[C_NOTES].text = mixed[i % 3];
     assert_int_equal(decide_choice(rows, GOAL_BALANCED).verdict, CHOOSE_DISTURBED);
 }
 
@@ -150,7 +151,7 @@ static void with_reads_it_says_whether_a_reader_writer_lock_pays(void **state) {
 }
 
 SUITE(cmocka_unit_test(disturbances_count_together_and_are_named_where_they_may_have_decided),
-cmocka_unit_test(the_choice_has_the_smallest_worst_shortfall_in_the_finals),
+      cmocka_unit_test(the_choice_has_the_smallest_worst_shortfall_in_the_finals),
       cmocka_unit_test(a_larger_budget_is_advised_only_where_it_would_help),
       cmocka_unit_test(finals_in_which_nobody_is_beaten_name_the_close_losers_of_the_heats),
       cmocka_unit_test(one_lock_under_several_labels_is_rarely_separated),

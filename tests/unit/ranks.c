@@ -285,7 +285,7 @@ static void load_on_some_counts_of_one_pass_is_a_doubt_if_it_turns_the_answer(vo
 }
 
 SUITE(cmocka_unit_test(load_on_some_counts_of_one_pass_is_a_doubt_if_it_turns_the_answer),
-cmocka_unit_test(neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate),
+      cmocka_unit_test(neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate),
       cmocka_unit_test(one_pass_over_many_counts_names_a_real_winner_even_if_interrupted),
       cmocka_unit_test(a_disturbance_is_a_doubt_only_where_it_could_change_the_answer),
       cmocka_unit_test(equal_locks_get_different_ranks_at_most_at_the_stated_rate),
