@@ -129,7 +129,7 @@ done
 verified=''
 unchanged=$(sha256sum --check locks/verified.sha256 2>/dev/null | sed -n 's/: OK$//p' || true)
 if [[ $(grep -c '\.h$' <<<"$unchanged") == "$(grep -c '\.h$' locks/verified.sha256)" ]]; then
-    modelled=$(grep -l parts/posix.h "$@")
+    modelled=$(grep -l parts/posix.h "$@" || true)
     for source in $unchanged; do
         passed='check and explore'
         if [[ $source == locks/library/* || $modelled == *"$source"* ]]; then passed=check; fi

@@ -40,7 +40,7 @@ EOF
     own_lock_names | selected 'futex-semaphore' >names
     paste -d, - - - - - - <names | sed 's/,*$//' | awk '{ print NR, "--strict --locks=" $1 }' | check_each
     for file in *.out; do ended "${file%.out}" 0 'passed, 0 failed$'; done
-    (($(cat ./*.out | grep -Ec "$ALL_TESTS, ThreadSanitizer\$") == $(wc -l <names)))
+    (($(cat ./*.out | with_wrapped_lines_joined | sort -u | grep -Ec "$ALL_TESTS, ThreadSanitizer\$") == $(wc -l <names)))
     run ! grep volatile ./*.out
 }
 

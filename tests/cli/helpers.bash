@@ -24,7 +24,7 @@ exits() {
 
 # Prints its input, and then again with each wrapped remark or cell of a table on one line.
 with_wrapped_lines_joined() {
-    sed -zE 'p; s/\n {10,}/ /g' | tr -d '\0'
+    sed -zE 'p; s/\n +(remark:|not checked)/\n\1/g; s/\n {10,}/ /g' | tr -d '\0'
 }
 
 # says PATTERN, warns PATTERN: stdout, or stderr, has a line that matches
