@@ -17,7 +17,7 @@ contrast() {
     bad=$(jq "map(select(.lock == \"$5\" or .layout == \"$5\"))[0] | $figure // nan" "$work/cells")
     good=$(jq "map(select(.lock == \"$6\" or .layout == \"$6\"))[0] | $figure // nan" "$work/cells")
     verdict "$name" "$(jq -n "$bad != null and $good != null and $bad > $factor * $good")" \
-        "$(printf '%s: %s %.3g, %s %.3g' "$unit" "$5" "${bad/null/nan}" "$6" "${good/null/nan}")"
+        "$(printf '%s: %s %.1f, %s %.1f' "$unit" "$5" "${bad/null/nan}" "$6" "${good/null/nan}")"
 }
 
 # finding CASE PATTERN BAD GOOD FLAGS...: explore must find it in BAD and nothing in GOOD

@@ -17,7 +17,7 @@ catalogue() {
     local runs=${1:-10} locks
     locks=$("$lockbench" list --names | grep -cvx none)
     for ((i = 0; i < runs; i++)); do choose; done >"$work/runs"
-    jq -r '"\(.choice) of \(.tied | join(" ")): \(.trials) trials, \(.seconds | round) s"' "$work/runs"
+    jq -r '"\(.verdict): \(.choice) of \(.tied | join(" ")): \(.trials) trials, \(.seconds | round) s"' "$work/runs"
     target "the longest run" "$(jq -s 'map(.seconds) | max' "$work/runs")" s '. <= 120'
     target "the most trials, as a share of a full sweep's" "$(jq -s "map(.trials /
         ($locks * (.finalists[0] | .passes * (.shortfalls | length)))) | max" "$work/runs")" '' '. <= 0.2'
