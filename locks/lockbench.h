@@ -1,7 +1,8 @@
 /* The contract between lockbench and a lock. See docs/plugins.md for a walk through it.
  *
- * A lock is one C or C++ file that ends in LOCKBENCH_LOCK(...). The same file works as a built-in
- * and as a plug-in. Structures here only ever grow at the end. */
+ * A lock is one C or C++ file that ends in LOCKBENCH_LOCK(...), and a barrier one that ends in
+ * LOCKBENCH_BARRIER(...). The same file works as a built-in and as a plug-in. Structures here only
+ * ever grow at the end. */
 #ifndef LOCKBENCH_H
 #define LOCKBENCH_H
 
@@ -21,7 +22,7 @@ extern "C" {
 
 enum { LB_CACHE_LINE = 64, LB_MAX_PARAMS = 16, LB_WAKE_ALL = 0x7fffffff };
 
-enum lb_kind { LB_LOCK };
+enum lb_kind { LB_LOCK, LB_BARRIER };
 
 /* A setting that users give as `name:key=value`. With `choices` (ended by NULL) they write one of
  * those words and the lock gets its index; otherwise they write an integer from min to max. */
@@ -52,7 +53,7 @@ struct lb_context {
 
 /* `lock` is `size + threads * size_per_thread` zeroed bytes. `self` is `thread_size` zeroed bytes
  * that belong to this thread for this lock. Both are cache-line aligned and stay valid until every
- * thread is done. Only name, acquire and release are required. */
+ * thread is done. A lock needs only name, acquire and release, and a barrier only name and wait. */
 struct lb_lock {
     uint32_t contract;        /* This is LOCKBENCH_CONTRACT. */
     uint32_t descriptor_size; /* This is sizeof(struct lb_lock) when it was compiled. */
@@ -111,9 +112,35 @@ struct lb_lock {
      * them in lb_context.numa_memory. */
     size_t numa_size;
 
-    /* This is an enum lb_kind. The functions that a lock has say whether it is also a reader-writer
-     * lock or a semaphore. */
+    /* This is an enum lb_kind. The functions that a lock has say what else it is, such as a
+     * reader-writer lock or a semaphore. */
     uint32_t kind;
+
+    /* A barrier's one call. It returns once all `threads` threads have made it for this round. */
+    void (*wait)(void *barrier, void *self);
+
+    /* These give the lock condition variables, each `condition_size` zeroed, cache-line aligned
+     * bytes. A wait is called with the lock held, and returns with it held, perhaps for no reason.
+     * A signal wakes a thread that was already waiting, and a broadcast all of them; their caller
+     * may or may not hold the lock. */
+    size_t condition_size;
+    void (*condition_wait)(void *condition, void *lock, void *self);
+    void (*condition_signal)(void *condition, void *lock, void *self);
+    void (*condition_broadcast)(void *condition, void *lock, void *self);
+    /* These are optional. The timed wait returns false if it gave up at the deadline, and has then
+     * used up no signal. Set-up follows the lock's, and tear-down comes before the lock's. */
+    bool (*condition_wait_until)(void *condition, void *lock, void *self, uint64_t deadline_ns);
+    int (*condition_init)(void *condition, const struct lb_context *context);
+    void (*condition_destroy)(void *condition, const struct lb_context *context);
+
+    /* A combining lock has this in place of acquire and release. It returns once section(argument)
+     * has run, once and alone, on this thread or on another. */
+    void (*execute)(void *lock, void *self, void (*section)(void *argument), void *argument);
+
+    /* These give the lock optimistic reads. A reader passes what the first returned to the second,
+     * and reads again if that returns true. Between them it loads the data with relaxed order. */
+    uint64_t (*read_begin)(void *lock, void *self);
+    bool (*read_retry)(void *lock, void *self, uint64_t begun);
 };
 
 /* All waiting goes through the functions below, so that `explore` can simulate it. */
@@ -144,23 +171,31 @@ static inline void lb_pause(void) {
 /* The one symbol that a plug-in exports. Other languages define it themselves. */
 #ifndef LOCKBENCH_BUILTIN
 __attribute__((visibility("default"))) const struct lb_lock *lockbench_lock(void);
-#define LOCKBENCH_EXPORT_(descriptor)                                                              \
+#define LOCKBENCH_EXPORT_(address)                                                                 \
     const struct lb_lock *lockbench_lock(void) {                                                   \
-        return &(descriptor);                                                                      \
+        return address;                                                                            \
     }
 #else
 void lockbench_register(const struct lb_lock *lock, const char *source);
-#define LOCKBENCH_EXPORT_(descriptor)                                                              \
+#define LOCKBENCH_EXPORT_(address)                                                                 \
     __attribute__((constructor)) static void lockbench_register_(void) {                           \
-        lockbench_register(&(descriptor), LOCKBENCH_BUILTIN);                                      \
+        lockbench_register(address, LOCKBENCH_BUILTIN);                                            \
     }
 #endif
 
+#define LOCKBENCH_MEMBERS_(...)                                                                    \
+    { .contract = LOCKBENCH_CONTRACT, .descriptor_size = sizeof(struct lb_lock), __VA_ARGS__ }
+
 /* In C++, give the members in the order of struct lb_lock. */
 #define LOCKBENCH_LOCK(...)                                                                        \
-    static const struct lb_lock lockbench_descriptor_ = {                                          \
-        .contract = LOCKBENCH_CONTRACT, .descriptor_size = sizeof(struct lb_lock), __VA_ARGS__};   \
-    LOCKBENCH_EXPORT_(lockbench_descriptor_)                                                       \
+    static const struct lb_lock lockbench_descriptor_ = LOCKBENCH_MEMBERS_(__VA_ARGS__);           \
+    LOCKBENCH_EXPORT_(&lockbench_descriptor_)                                                      \
+    struct lb_lock
+
+/* The kind is set afterwards, since in C++ it would have to stand amid the given members. */
+#define LOCKBENCH_BARRIER(...)                                                                     \
+    static struct lb_lock lockbench_descriptor_ = LOCKBENCH_MEMBERS_(__VA_ARGS__);                 \
+    LOCKBENCH_EXPORT_((lockbench_descriptor_.kind = LB_BARRIER, &lockbench_descriptor_))           \
     struct lb_lock
 
 #ifdef __cplusplus

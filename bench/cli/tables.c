@@ -18,19 +18,19 @@ enum {
 static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_LOCKS] = {"locks", "LIST", NAMES_LOCKS | 1 << PLOT,
                  "names, groups, or .c, .cpp and .so files: [label=]name[:key=value/value]"},
-    [O_WORKLOAD] = {"workload", "NAME", (SWEEPS & ~(1 << CHOOSE)) | 1 << LIST | 1 << PLOT,
-                    "mutex (the default), steal, reduce, refcount or handoff"},
+    [O_WORKLOAD] = {"workload", "NAME", SWEEPS | 1 << LIST | 1 << PLOT,
+                    "mutex (the default), barrier, condition, handoff, steal, reduce or refcount"},
     [O_REPS] = {"reps", "N", (SWEEPS & ~(1 << CHOOSE)) | 1 << SWAP,
                 "passes (default: as fit two minutes); for gate, the most pairs; for swap, 12"},
-    [O_DURATION] = {"duration", "TIME", SWEEPS,
+    [O_DURATION] = {"duration", "TIME", SWEEPS | 1 << PROFILE,
                     "each window's length (default: stretched when threads outnumber CPUs)"},
     [O_SEED] = {"seed", "N", SWEEPS | 1 << SWAP | 1 << EXPLORE,
                 "seed of every random choice (default: random; 1 for explore)"},
     [O_GOAL] = {"goal", "GOAL", 1 << RUN | 1 << CHOOSE | 1 << REPORT | 1 << PLOT,
                 "what to rank by: throughput, latency, cpu or balanced"},
-    [O_PROFILE] = {"profile", "FILE", SWEEPS | 1 << REPLAY,
+    [O_PROFILE] = {"profile", "FILE", SWEEPS | 1 << REPLAY | 1 << SWAP,
                    "mutex: take lengths, reads and locks from a profile of your program"},
-    [O_SITE] = {"site", "NAME", SWEEPS | 1 << REPLAY,
+    [O_SITE] = {"site", "NAME", SWEEPS | 1 << REPLAY | 1 << SWAP,
                 "the profile's lock site, by number or name (default: the worst)"},
     [O_CONDITIONS] = {"conditions", "all", 1 << GATE,
                       "judge throughput, tail wait and CPU in all of choose's conditions"},
@@ -39,9 +39,9 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_METRIC] = {"metric", "COLUMN", JUDGES,
                   "ops_per_s (the default), wait_p99_ns, jain, cpu_ns_per_op, and others"},
     [O_THRESHOLD] = {"threshold", "SHARE", JUDGES, "the smallest loss that counts (default 5%)"},
-    [O_BUDGET] = {"budget", "TIME", 1 << CHOOSE | 1 << GATE | 1 << EXPLORE,
+    [O_BUDGET] = {"budget", "TIME", 1 << CHOOSE | 1 << GATE | 1 << EXPLORE | 1 << SWAP,
                   "the time it may take (default: 115s for choose; for gate, 30s a cell)"},
-    [O_FROM] = {"from", "FILE", 1 << GATE,
+    [O_FROM] = {"from", "FILE", 1 << GATE | 1 << MEASURE_MACHINE,
                 "run nothing, and give the verdict of a gate's result file"},
     [O_DRIFT] = {"drift", "SHARE", 1 << COMPARE,
                  "the least drift between the runs to allow for (default 3%)"},
@@ -60,6 +60,12 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
          "acquisitions by each thread with --exhaustive (default: 2 for 2 threads, else 1)"},
     [O_PROGRAM] = {"program", "FILE", 1 << EXPLORE,
                    "explore a pthreads program with assertions, in place of a lock"},
+    [O_READY] = {"ready", "COMMAND", 1 << PROFILE | 1 << SWAP,
+                 "with --client: wait until this succeeds before starting the client"},
+    [O_CLIENT] = {"client", "COMMAND", 1 << PROFILE | 1 << SWAP,
+                  "the program is a server: run this untouched, and count only its interval"},
+    [O_PID] = {"pid", "PID", 1 << PROFILE,
+               "sample this running process for --duration, in place of a command"},
     [O_ONCE] = {"once", NULL, 1 << SWAP,
                 "run the program once with one lock, with its own streams and exit code"},
     [O_RECORD_COMMAND] = {"record-command", NULL,
@@ -69,7 +75,7 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
                  "compare the number that this finds in the output, in place of the wall time"},
     [O_LOWER_IS_BETTER] = {"lower-is-better", NULL, 1 << SWAP,
                            "the score is a time or a cost, and not a rate"},
-    [O_MACHINE] = {"machine", "NAME", 1 << SIMULATE | 1 << GATE,
+    [O_MACHINE] = {"machine", "NAME", 1 << SIMULATE | 1 << GATE | 1 << CHOOSE,
                    "simulate this machine: one that 'lockbench list' shows, or a machine file"},
     [O_BASE_CFLAGS] = {"base-cflags", "FLAGS", 1 << GATE,
                        "the flags for compiling BASE, in place of --cflags"},
@@ -130,19 +136,29 @@ struct option_info option_info(enum option_id option) {
                                 setting->other_flag, refusers};
 }
 
-static const char *const simulated_help[OPTIONS] = {
-    [O_WORKLOAD] = "mutex, which is the only one that can be simulated",
-    [O_REPS] = "passes (default: 1 to 3, as fit 30 s)",
-    [O_DURATION] = "the simulated time of each trial (default: as long as its figures need)",
-    [O_SEED] = "seed of every random choice (default 1)",
-    [GENERAL_OPTIONS + (int) C_THREADS] =
-        "thread counts up to the machine's CPUs: 1,2,8 or 1-64:x2",
-    [GENERAL_OPTIONS + (int) C_PLACEMENT] =
-        "compact (the default), scatter, cores, or CPUs such as 0,2-3",
+/* This is the help of options that mean something else to one command. */
+static const char *const own_help[COMMANDS][OPTIONS] = {
+    [SIMULATE] =
+        {
+            [O_WORKLOAD] = "mutex (the default), barrier or condition",
+            [O_REPS] = "passes (default: 1 to 3, as fit 30 s)",
+            [O_DURATION] =
+                "the simulated time of each trial (default: as long as its figures need)",
+            [O_SEED] = "seed of every random choice (default 1)",
+            [GENERAL_OPTIONS + (int) C_THREADS] =
+                "thread counts up to the machine's CPUs: 1,2,8 or 1-64:x2",
+            [GENERAL_OPTIONS + (int) C_PLACEMENT] =
+                "compact (the default), scatter, cores, or CPUs such as 0,2-3",
+        },
+    [CHOOSE] = {[O_WORKLOAD] = "mutex (the default) or barrier"},
+    [MEASURE_MACHINE] = {[O_FROM] = "read this core-to-core latency matrix, and time nothing"},
+    [PROFILE] = {[O_DURATION] = "with --pid: how long to sample"},
+    [SWAP] = {[O_PROFILE] = "swap only the locks of one site of this profile",
+              [O_BUDGET] = "the time within which pairs are added where the call is close"},
 };
 
 const char *option_help(enum command_id command, enum option_id option) {
-    if (command == SIMULATE && simulated_help[option]) return simulated_help[option];
+    if (own_help[command][option]) return own_help[command][option];
     if (option == O_OUTPUT) return commands[command].output;
     if (option != O_FORMAT) return option_info(option).help;
     struct words formats = words_split(commands[command].formats, '|');

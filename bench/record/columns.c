@@ -10,6 +10,7 @@ const char *const status_names[] = {[STATUS_OK] = "ok",
                                     [STATUS_UNSUPPORTED] = "unsupported",
                                     NULL};
 static const char *const layouts[] = {"apart", "same", NULL};
+static const char *const patterns[] = {"queue", "broadcast", NULL};
 static const char *const lengths[] = {"fixed", "uniform", "exponential", "profile", NULL};
 const char *const stage_names[] = {[STAGE_HEAT] = "heat",
                                    [STAGE_VERIFICATION] = "verification",

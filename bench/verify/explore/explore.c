@@ -1,4 +1,6 @@
 /* Builds the code, and hands it to the sampled or the exhaustive parts. */
+#include "verify/explore/explore.h"
+
 #include "verify/explore/parts.h"
 
 bool explore(const struct explore_request *request, struct exploration *exploration,
