@@ -117,17 +117,19 @@ static bool check_steps(struct carry_walk *walk) {
     return all_kept_step;
 }
 
-/* A pointer into memory that is handed out piece by piece also moves by a fixed step. */
-static bool is_address(uint64_t value) {
+/* A pointer into memory that is handed out piece by piece also moves by a fixed step. That
+ * memory is in use, unlike the wide reserved ranges into which a count may happen to fall. */
+static bool points_into_used_memory(uint64_t value) {
     unsigned char is_resident = 0;
     uint64_t page = value & -(uint64_t)sysconf(_SC_PAGESIZE);
-    return syscall(SYS_mincore, page, 1UL, &is_resident) == 0;
+    return syscall(SYS_mincore, page, 1UL, &is_resident) == 0 && is_resident & 1;
 }
 
 static void add_if_new(struct carry_walk *walk, uint64_t *word, uint64_t before) {
     for (size_t i = 0; i < walk->counter_count; i++)
         if (walk->counters[i].word == word) return;
-    if (walk->counter_count < MOST_COUNTERS / 2 && !is_address(*word))
+    if (points_into_used_memory(before) || points_into_used_memory(*word)) return;
+    if (walk->counter_count < MOST_COUNTERS / 2)
         walk->counters[walk->counter_count++] =
             (struct walked_counter){word, 0, WORD_BITS, *word - before, before};
 }
