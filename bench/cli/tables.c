@@ -41,7 +41,7 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_THRESHOLD] = {"threshold", "SHARE", JUDGES, "the smallest loss that counts (default 5%)"},
     [O_BUDGET] = {"budget", "TIME", 1 << CHOOSE | 1 << GATE | 1 << EXPLORE | 1 << SWAP,
                   "the time it may take (default: 115s for choose; for gate, 30s a cell)"},
-    [O_FROM] = {"from", "FILE", 1 << GATE | 1 << MEASURE_MACHINE,
+    [O_FROM] = {"from", "FILE", 1 << GATE,
                 "run nothing, and give the verdict of a gate's result file"},
     [O_DRIFT] = {"drift", "SHARE", 1 << COMPARE,
                  "the least drift between the runs to allow for (default 3%)"},
