@@ -33,6 +33,7 @@ int main(int argc, char **argv) {
     children_init();
     bool ok = streams_reserve(&error) && options_parse(argc, argv, &invocation, &error) &&
               perform(&invocation, &error) && flush_output(&error);
+    if (!ok && was_interrupted()) exit_as_interrupted();
     if (!ok) fprintf(stderr, "lockbench: %s\n", text_printable(error.text));
     set_interrupt_message("");
     pool_free_all();

@@ -50,6 +50,7 @@ enum option_id {
     O_PROGRAM,
     O_TURNS,
     O_READY,
+    O_READY_TIMEOUT,
     O_CLIENT,
     O_PID,
     O_ONCE,

@@ -2,6 +2,7 @@
 #include "analysis/swap_ranking.h"
 #include "cli/present.h"
 #include "cli/request.h"
+#include "cli/service.h"
 #include "cli/session.h"
 #include "program/last_match.h"
 #include "program/swap_trials.h"
@@ -71,8 +72,9 @@ static bool run_once(struct invocation *invocation, struct error *error) {
         return fail_in(error, error->kind == ERROR_UNSUPPORTED ? "%s is unsupported" : "%s", label);
     struct launch launch = {invocation->operands, LAUNCH_IN_FOREGROUND};
     struct program_needs anything = {.tries = true, .cancels = true};
-    struct swap_outcome outcome;
-    if (!swap_run(&lock, anything, &launch, &outcome, error)) return false;
+    struct swap_outcome outcome = {0};
+    if (!given_service(invocation, &launch.service, error)) return false;
+    if (!swap_run(&lock, anything, &launch, &outcome, error) && !outcome.reason) return false;
     if (outcome.reason)
         return fail(error, "%s: %s, so the program was stopped: %s", label,
                     status_names[outcome.status], outcome.reason);
@@ -115,6 +117,7 @@ static bool plan_swap(struct swap *swap, const struct invocation *invocation, st
     swap->trials =
         (struct swap_trials){invocation->operands, pattern, invocation->given[O_LOWER_IS_BETTER],
                              invocation->given[O_RECORD_COMMAND]};
+    if (!given_service(invocation, &swap->trials.service, error)) return false;
     if (swap->trials.lower_is_better && !pattern)
         return fail(error, "--lower-is-better applies to a --score, and there is none");
     if (pattern && !pattern_check(pattern, error)) return fail_in(error, "--score");
@@ -130,6 +133,9 @@ static bool plan_swap(struct swap *swap, const struct invocation *invocation, st
     union value *common = swap->session.run.common.at;
     common[C_COMMAND].text =
         command_as_recorded(invocation->operands, swap->trials.records_command);
+    if (swap->trials.service.client.count)
+        common[C_CLIENT].text =
+            command_as_recorded(swap->trials.service.client, swap->trials.records_command);
     common[C_COMMAND_RECORDED].text = swap->trials.records_command ? "yes" : "no";
     common[C_SCORE_PATTERN].text = pattern ? text_printable(pattern) : NULL;
     common[C_CPUS].number = (double)swap->session.run.machine.cpus.count;
@@ -142,6 +148,7 @@ static bool warm_up(struct swap *swap, struct error *error) {
     struct stat input;
     if (fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode))
         fputs("The program gets no input: a pipe cannot feed every run, but a file can.\n", stderr);
+    fputs("Warming up: one untouched run, and one that only counts the locks.\n", stderr);
     if (!swap_warm_up(&swap->trials, error)) return false;
     if (swap->trials.native_end.status != 0)
         warn_user("the untouched program %s%s; every other run must end in the same way",
@@ -149,10 +156,10 @@ static bool warm_up(struct swap *swap, struct error *error) {
                   child_end_in_words(&swap->trials.native_end));
     swap->session.run.common.at[C_THREADS].number =
         fmin(fmax(1, swap->trials.all_threads), MAX_THREADS);
-    fprintf(stderr, "%s of native and of %s, in shuffled order: about %s\n",
-            text_counted((size_t)swap->reps, "run"),
-            text_counted(swap->plan.count - 1, "contender"),
-            show_duration(swap->reps * (double)swap->plan.count * (double)swap->trials.native_ns));
+    fprintf(
+        stderr, "%s of native and of %s, in shuffled order: about %s\n",
+        text_counted((size_t)swap->reps, "run"), text_counted(swap->plan.count - 1, "contender"),
+        show_duration(swap->reps * (double)swap->plan.count * (double)swap->trials.whole_run_ns));
     return true;
 }
 
@@ -168,7 +175,7 @@ static bool run_variant(void *context, const struct cell *cell, struct row *row,
 
 static bool run_passes(struct swap *swap, struct error *error) {
     struct session *session = &swap->session;
-    double run_ns = (double)swap->trials.native_ns;
+    double run_ns = (double)swap->trials.whole_run_ns;
     for (size_t i = 0; i < swap->plan.count; i++) swap->plan.cells[i].expected_ns = run_ns;
     session->run.source = (struct trial_source){run_variant, swap};
     session->progress = progress_start(swap->reps * (double)swap->plan.count * run_ns, false);

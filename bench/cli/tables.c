@@ -62,6 +62,8 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
                    "explore a pthreads program with assertions, in place of a lock"},
     [O_READY] = {"ready", "COMMAND", 1 << PROFILE | 1 << SWAP,
                  "with --client: wait until this succeeds before starting the client"},
+    [O_READY_TIMEOUT] = {"ready-timeout", "TIME", 1 << PROFILE | 1 << SWAP,
+                         "how long the server may take to get ready (default 30s)"},
     [O_CLIENT] = {"client", "COMMAND", 1 << PROFILE | 1 << SWAP,
                   "the program is a server: run this untouched, and count only its interval"},
     [O_PID] = {"pid", "PID", 1 << PROFILE,

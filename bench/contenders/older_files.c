@@ -63,8 +63,9 @@ bool bring_up_to_date(struct results *results, bool keeps_arguments, struct erro
         struct row *row = (struct row *)results->rows.at[i];
         fill_in_settings(row);
         describe_builtin_lock(row);
-        if (!keeps_arguments &&
-            !hide_arguments(&digests, &row->at[C_COMMAND], row->at[C_COMMAND_RECORDED], error))
+        if (keeps_arguments) continue;
+        if (!hide_arguments(&digests, &row->at[C_COMMAND], row->at[C_COMMAND_RECORDED], error) ||
+            !hide_arguments(&digests, &row->at[C_CLIENT], row->at[C_COMMAND_RECORDED], error))
             return false;
     }
     for (size_t i = 0; i < results->profile.count && !keeps_arguments; i++) {

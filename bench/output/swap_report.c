@@ -133,7 +133,8 @@ static void add_winner(struct document *document, const struct swap_ranking *ran
 }
 
 static const char *measure_in_words(const struct row *row) {
-    if (!row_has(row, C_SCORE_PATTERN)) return "wall time";
+    if (!row_has(row, C_SCORE_PATTERN))
+        return row_has(row, C_CLIENT) ? "the client's wall time" : "wall time";
     return text("the number that '%s' finds", row->at[C_SCORE_PATTERN].text);
 }
 
@@ -145,6 +146,10 @@ void add_swap_ranking(struct document *document, const struct swap_ranking *rank
                  text("Medians of %s of each on %s CPUs. The speed-up is by %s.",
                       text_counted(ranking->at[0].rows.count, "run"), row_show(row, C_CPUS),
                       measure_in_words(row)));
+    if (row_has(row, C_CLIENT))
+        document_add(document, PARAGRAPH,
+                     text("The client is %s. The CPU time is the server's while the client ran.",
+                          row->at[C_CLIENT].text));
     add_table(document, ranking);
     if (ranking->most_passed)
         document_add(document, PARAGRAPH, swapped_in_words(ranking->most_passed));
@@ -176,8 +181,8 @@ json_t *swap_ranking_json(const struct swap_ranking *ranking) {
                              entry->to_best == RELATION_UNDECIDED));
     }
     const struct row *row = ranking->at[0].rows.at[0];
-    return json_pack("{ss? ss? ss? ss? ss? so so}", "run_id", row->at[C_RUN_ID].text, "command",
-                     row->at[C_COMMAND].text, "best",
+    return json_pack("{ss? ss? ss? ss? ss? ss? so so}", "run_id", row->at[C_RUN_ID].text, "command",
+                     row->at[C_COMMAND].text, "client", row->at[C_CLIENT].text, "best",
                      ranking->best ? label_of(ranking->best) : NULL, "why_no_best",
                      ranking->best ? NULL : why_no_winner(ranking), "swapped",
                      ranking->most_passed ? swapped_in_words(ranking->most_passed) : NULL,

@@ -100,8 +100,11 @@ static void pass_signals_until_end(struct launch *launch, struct keeper *keeper,
     while (!keeper->has_result) {
         siginfo_t signal;
         struct timespec pause = to_timespec(launch->tick ? launch->tick(launch->context) : SECOND);
-        if (sigtimedwait(&all, &signal, &pause) > 0 && signal.si_signo != SIGCHLD)
+        if (sigtimedwait(&all, &signal, &pause) > 0 && signal.si_signo != SIGCHLD) {
             pass_on(&signal, keeper, witness);
+            if (!launch->told_to_end_ns && signal_ends_lockbench(signal.si_signo))
+                launch->told_to_end_ns = now_ns();
+        }
         if (waitpid(keeper->process, NULL, WNOHANG) != 0 && !keeper->has_result) {
             keeper->end.status = SIGKILL;
             keeper->ended_ns = now_ns();

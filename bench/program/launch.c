@@ -4,6 +4,7 @@
 #include "program/foreground.h"
 #include "program/libraries.h"
 #include "program/preload/obstacles.h"
+#include "program/service.h"
 #include "program/timed_run.h"
 #include "system/clock.h"
 #include "system/memory.h"
@@ -61,10 +62,15 @@ bool launch_run(struct launch *launch, struct error *error) {
     *start = (struct start){launch, state && can_preload(launch->command.at[0], state), now_ns()};
     struct program_start how = {set_environment, become_program, start,
                                 state ? &state->has_ended : NULL};
-    bool ok = launch->mode == LAUNCH_FOR_TIMING ? timed_run(launch, &how, error)
-                                                : foreground_run(launch, &how, error);
-    launch->elapsed_ns = launch->ended_ns - start->start_ns;
-    if (ok && start->exec_errno)
+    bool ok = false;
+    if (launch->service.client.count) {
+        ok = service_run(launch, &how, launch_run, error);
+    } else {
+        ok = launch->mode == LAUNCH_FOR_TIMING ? timed_run(launch, &how, error)
+                                               : foreground_run(launch, &how, error);
+        launch->elapsed_ns = launch->ended_ns - start->start_ns;
+    }
+    if (start->exec_errno)
         ok = fail(error, "cannot run %s: %s", launch->command.at[0], strerror(start->exec_errno));
     if (state) {
         memcpy(&launch->seen, state, sizeof *state);
@@ -127,6 +133,10 @@ const char *launch_why_no_locks(const struct launch *launch) {
         return text("%s did not load lockbench's library, so its locks cannot be seen. Its file "
                     "shows no cause (%s)",
                     name, child_end_in_words(&launch->end));
+    if (launch->service.client.count)
+        return text("%s made no call of a pthread or C11 lock while the client ran. Check that the "
+                    "client reaches this server. Go and Rust programs use futexes directly",
+                    name);
     if (WIFSIGNALED(launch->end.status))
         return text("%s was %s before any lock was seen", name, launch_end_in_words(launch));
     return text("%s made no call of a pthread or C11 lock, so its locks, if it has any, cannot be "

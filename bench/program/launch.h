@@ -2,7 +2,7 @@
 #pragma once
 #include "program/launch_state.h"
 
-/* False only when the program could not be started. */
+/* False only when the program could not be started, or was a server that failed. */
 bool launch_run(struct launch *launch, struct error *error);
 /* The program's exit code, or 128 plus the signal that ended it, as in a shell. */
 int launch_exit_code(const struct launch *launch);

@@ -13,6 +13,14 @@ enum launch_mode {
     LAUNCH_FOR_TIMING,
 };
 
+/* With a client, the program is a server, and the mode applies to the client. The end, the times
+ * and the score are then the client's, apart from the CPU time, which is the server's meanwhile. */
+struct service {
+    struct words client, ready; /* Without a ready command, the client starts at once. */
+    uint64_t ready_timeout_ns;
+    bool narrates; /* Each step is announced on stderr. */
+};
+
 struct launch {
     struct words command;
     enum launch_mode mode;
@@ -22,10 +30,21 @@ struct launch {
     /* In the foreground: it returns the nanoseconds until it is to be called again. */
     uint64_t (*tick)(void *context);
     void *context;
+    int lifeline; /* For timing, unless it is 0: the program is killed when this pipe hangs up. */
+
+    struct service service;
+    /* These may be NULL. They get `context` just before the client starts and when it has ended,
+     * while the server runs. Ticks come only between them. */
+    void (*interval_begins)(void *context), (*interval_ends)(void *context);
+    /* How the server died or was never ready, if the launch failed for that. `end` is then the
+     * server's. */
+    const char *server_failure;
+    const char *stop_trouble; /* How it crashed or hung when it was to stop, or NULL. */
 
     /* In the foreground. The first two are set before the first tick. */
-    pid_t process, keeper; /* All of the program's processes are descendants of the keeper. */
-    bool left_running;     /* Some of them outlived the command. */
+    pid_t process, keeper;   /* All of the program's processes are descendants of the keeper. */
+    bool left_running;       /* Some of them outlived the command. */
+    uint64_t told_to_end_ns; /* When lockbench first got SIGINT, SIGTERM or SIGHUP, or 0. */
 
     /* For timing. Each may be NULL. */
     const char *score;        /* the pattern's last match in stdout, or without one in stderr */

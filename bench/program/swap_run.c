@@ -160,16 +160,44 @@ static const char *problem_in_words(const struct swap_area *area) {
     return "the program overwrote the memory that it shares with lockbench";
 }
 
-static struct swap_outcome outcome_of(const struct swap_area *area) {
-    unsigned threads = area->slots.used < MAX_SLOTS ? area->slots.used : MAX_SLOTS;
-    struct swap_outcome outcome = {.all_threads = area->all_threads,
-                                   .needs = {threads, area->tried, area->cancelled},
-                                   .reason = problem_in_words(area)};
-    for (unsigned slot = 0; slot < threads; slot++) {
-        outcome.swapped += area->counts[slot].swapped;
+/* With a server, only the acquisitions of the client's interval count. */
+struct count_keeper {
+    const struct swap_area *area;
+    struct acquisition_counts at_start, at_end;
+};
+
+static unsigned slots_used(const struct swap_area *area) {
+    return area->slots.used < MAX_SLOTS ? area->slots.used : MAX_SLOTS;
+}
+
+static struct acquisition_counts counts_so_far(const struct swap_area *area) {
+    struct acquisition_counts sum = {0};
+    for (unsigned slot = 0; slot < slots_used(area); slot++) {
+        sum.swapped += area->counts[slot].swapped;
         for (enum route route = 0; route < ROUTES; route++)
-            outcome.passed[route] += area->counts[slot].passed[route];
+            sum.passed[route] += area->counts[slot].passed[route];
     }
+    return sum;
+}
+
+static void start_counting(void *context) {
+    struct count_keeper *keeper = context;
+    keeper->at_start = keeper->at_end = counts_so_far(keeper->area);
+}
+
+static void stop_counting(void *context) {
+    struct count_keeper *keeper = context;
+    keeper->at_end = counts_so_far(keeper->area);
+}
+
+static struct swap_outcome outcome_of(const struct count_keeper *keeper) {
+    const struct swap_area *area = keeper->area;
+    struct swap_outcome outcome = {.swapped = keeper->at_end.swapped - keeper->at_start.swapped,
+                                   .all_threads = area->all_threads,
+                                   .needs = {slots_used(area), area->tried, area->cancelled},
+                                   .reason = problem_in_words(area)};
+    for (enum route route = 0; route < ROUTES; route++)
+        outcome.passed[route] = keeper->at_end.passed[route] - keeper->at_start.passed[route];
     if (outcome.reason)
         outcome.status =
             area->problem == PROBLEM_TWO_HOLDERS ? STATUS_VIOLATION : STATUS_UNSUPPORTED;
@@ -190,8 +218,14 @@ bool swap_run(const struct swap_lock *lock, struct program_needs needs, struct l
     if (lock) fill_settings(&area->settings, lock, needs);
     launch->library = library;
     launch->shared_memory = shared.path;
+    struct count_keeper keeper = {area};
+    launch->context = &keeper;
+    launch->interval_begins = start_counting;
+    launch->interval_ends = stop_counting;
     bool ok = launch_run(launch, error);
-    *outcome = outcome_of(area);
+    launch->context = NULL;
+    if (launch->service.client.count == 0) stop_counting(&keeper);
+    *outcome = outcome_of(&keeper);
     if (launch_died_of_seccomp(launch))
         outcome->misuse =
             "the lock makes system calls, which the program's seccomp filter may forbid";

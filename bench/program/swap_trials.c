@@ -13,9 +13,11 @@
 enum { SLOWEST = 5, SLOWEST_NATIVE = 50, GRACE_SECONDS = 2 };
 
 static struct launch timed_launch(const struct swap_trials *trials, uint64_t slowest) {
-    return (struct launch){trials->command, LAUNCH_FOR_TIMING,
-                           .timeout_ns = slowest * trials->native_ns + GRACE_SECONDS * SECOND,
-                           .score_pattern = trials->score_pattern};
+    struct launch launch = {trials->command, LAUNCH_FOR_TIMING,
+                            .timeout_ns = slowest * trials->native_ns + GRACE_SECONDS * SECOND,
+                            .score_pattern = trials->score_pattern, .service = trials->service};
+    launch.service.narrates = false;
+    return launch;
 }
 
 /* How the run ended, with the last line of its stderr. */
@@ -44,7 +46,8 @@ static bool count_locks(struct swap_trials *trials, const struct launch *native,
                         struct error *error) {
     struct launch counted = timed_launch(trials, SLOWEST_NATIVE);
     struct swap_outcome outcome;
-    if (!swap_run(NULL, trials->needs, &counted, &outcome, error)) return false;
+    if (!swap_run(NULL, trials->needs, &counted, &outcome, error))
+        return fail_in(error, "in the second run, which only counts the locks");
     if (outcome.reason) return fail(error, "%s", outcome.reason);
     if (!same_end(trials, &counted))
         return fail(error,
@@ -63,7 +66,15 @@ bool swap_warm_up(struct swap_trials *trials, struct error *error) {
     struct launch native = timed_launch(trials, 0);
     double score = 0;
     native.timeout_ns = 0;
+    native.service.narrates = true;
+    uint64_t start_ns = now_ns();
     if (!launch_run(&native, error)) return false;
+    trials->whole_run_ns = now_ns() - start_ns;
+    trials->server_stops_well = !native.stop_trouble;
+    if (trials->service.client.count && native.end.status != 0)
+        return fail(error, "the client failed with the untouched server: %s%s",
+                    end_in_words(&native),
+                    trials->service.ready.count ? "" : "; --ready makes it wait for the server");
     /* SIGTERM is how a script ends that clears up with `kill 0`. */
     if (WIFSIGNALED(native.end.status) && WTERMSIG(native.end.status) != SIGTERM)
         return fail(error, "the untouched program was %s", end_in_words(&native));
@@ -81,6 +92,7 @@ static bool fill_measures(const struct swap_trials *trials, const struct launch 
     at[C_OPS].number = 1;
     at[C_ELAPSED].number = (double)launch->elapsed_ns;
     at[C_CPU_PER_OP].number = (double)launch->end.cpu_ns;
+    at[C_CPUS_USED].number = (double)launch->end.cpu_ns / (double)launch->elapsed_ns;
     at[C_OPS_PER_S].number = 1e9 / (double)launch->elapsed_ns;
     if (!trials->score_pattern) return true;
     if (!score_of(launch, trials->records_command, &at[C_SCORE].number, error)) return false;
@@ -92,7 +104,9 @@ static void fail_for_end(const struct swap_trials *trials, const struct launch *
                          const char *misuse, struct row *row) {
     enum status status = launch->end.timed_out ? STATUS_STALLED : STATUS_CRASHED;
     const char *end = trials->records_command ? end_in_words(launch) : launch_end_in_words(launch);
-    const char *why = text("%s, where native %s", end, child_end_in_words(&trials->native_end));
+    const char *why =
+        text("%s%s, where native %s", launch->service.client.count ? "the client " : "", end,
+             child_end_in_words(&trials->native_end));
     if (launch->last_message && !trials->records_command)
         warn_user("the run with %s failed after \"%s\"", row->at[C_LOCK].text,
                   launch->last_message);
@@ -100,6 +114,7 @@ static void fail_for_end(const struct swap_trials *trials, const struct launch *
         why = text("cut short after %s, where native takes %s: it hangs or is far slower",
                    show_measure((double)launch->elapsed_ns, UNIT_TIME),
                    show_measure((double)trials->native_ns, UNIT_TIME));
+    if (launch->server_failure) why = launch->server_failure;
     if (misuse)
         row_fail(row, STATUS_UNSUPPORTED, text("%s; the run failed: %s", misuse, why));
     else
@@ -112,8 +127,10 @@ static void fill_row(const struct swap_trials *trials, const struct launch *laun
     row->at[C_STATUS].text = status_names[STATUS_OK];
     if (outcome && outcome->reason) {
         row_fail(row, outcome->status, outcome->reason);
-    } else if (!same_end(trials, launch)) {
+    } else if (launch->server_failure || !same_end(trials, launch)) {
         fail_for_end(trials, launch, outcome ? outcome->misuse : NULL, row);
+    } else if (outcome && launch->stop_trouble && trials->server_stops_well) {
+        row_fail(row, STATUS_CRASHED, launch->stop_trouble);
     } else if (outcome && !check_something_swapped(outcome, launch, &cause)) {
         row_fail(row, STATUS_UNSUPPORTED, text_printable(text("%s", cause.text)));
     } else if (!fill_measures(trials, launch, row->at, &cause)) {
@@ -129,12 +146,12 @@ static void fill_row(const struct swap_trials *trials, const struct launch *laun
 bool swap_trial(struct swap_trials *trials, const struct swap_lock *lock, struct row *row,
                 struct error *error) {
     struct launch launch;
-    struct swap_outcome outcome;
+    struct swap_outcome outcome = {0};
     do {
         launch = timed_launch(trials, lock ? SLOWEST : SLOWEST_NATIVE);
         bool ran = lock ? swap_run(lock, trials->needs, &launch, &outcome, error)
                         : launch_run(&launch, error);
-        if (!ran) return false;
+        if (!ran && !launch.server_failure) return false;
     } while (launch.end.suspended);
     fill_row(trials, &launch, lock ? &outcome : NULL, row);
     if (!lock && launch.elapsed_ns > trials->native_ns) trials->native_ns = launch.elapsed_ns;

@@ -8,12 +8,15 @@ struct swap_trials {
     bool lower_is_better;      /* of that score */
     /* The rows may quote the program's output, which can repeat its arguments. */
     bool records_command;
+    struct service service;
 
     /* From the warm-up. */
     struct program_needs needs;
     unsigned all_threads; /* that took a lock */
     struct child_end native_end;
-    uint64_t native_ns; /* the longest untouched run so far */
+    uint64_t native_ns;    /* the longest untouched run so far */
+    uint64_t whole_run_ns; /* with the start and stop of a server */
+    bool server_stops_well;
 };
 
 /* Runs the program untouched, and then once more to count its locks. It fails when the program

@@ -4,6 +4,7 @@
 #include "program/timed_run.h"
 
 #include "program/last_match.h"
+#include "program/output_tail.h"
 #include "system/clock.h"
 #include "system/memory.h"
 #include "system/streams.h"
@@ -20,7 +21,7 @@
 #include <unistd.h>
 
 enum { OUTPUT, MESSAGES, STREAMS };
-enum { PIPE_BYTES = 1 << 20, READ_BYTES = 1 << 16, TAIL_BYTES = 1024, SCORE_BYTES = 400 };
+enum { PIPE_BYTES = 1 << 20, READ_BYTES = 1 << 16, SCORE_BYTES = 400 };
 static const uint64_t NO_TIMEOUT = UINT64_MAX / 4;
 
 /* This lies in shared memory. */
@@ -29,8 +30,8 @@ struct reader {
     const struct program_start *start;
     int start_errno, status;
     uint64_t ended_ns, own_cpu_ns;
-    char score[SCORE_BYTES], tail[TAIL_BYTES]; /* the tail is the end of stderr */
-    size_t tail_bytes;
+    char score[SCORE_BYTES];
+    struct output_tail messages;
 
     int pipes[STREAMS][2];
     struct last_match *matches[STREAMS];
@@ -68,14 +69,6 @@ static pid_t start_program(struct reader *reader) {
     return program;
 }
 
-static void keep_tail(struct reader *reader, const char *bytes, size_t size) {
-    size_t added = size < TAIL_BYTES ? size : TAIL_BYTES;
-    size_t kept = reader->tail_bytes < TAIL_BYTES - added ? reader->tail_bytes : TAIL_BYTES - added;
-    memmove(reader->tail, reader->tail + reader->tail_bytes - kept, kept);
-    memcpy(reader->tail + kept, bytes + size - added, added);
-    reader->tail_bytes = kept + added;
-}
-
 /* Reads what the pipe holds now, and no more, since a process that is left over may write for ever.
  * Returns how much that was. */
 static size_t read_stream(struct reader *reader, int stream) {
@@ -86,7 +79,7 @@ static size_t read_stream(struct reader *reader, int stream) {
     while (total < (size_t)waiting) {
         ssize_t size = read(reader->pipes[stream][0], bytes, sizeof bytes);
         if (size <= 0) break;
-        if (stream == MESSAGES) keep_tail(reader, bytes, (size_t)size);
+        if (stream == MESSAGES) output_tail_add(&reader->messages, bytes, (size_t)size);
         if (reader->matches[stream]) last_match_add(reader->matches[stream], bytes, (size_t)size);
         total += (size_t)size;
     }
@@ -104,13 +97,16 @@ static void pass_job_control(int signals) {
 /* After a small read it pauses for a millisecond, so that it does not take a CPU from the program
  * for every line. The reader's own ends of the pipes stay open, so they never report a hang-up. */
 static void read_until_end(struct reader *reader, pid_t program, int signals) {
+    int lifeline = reader->launch->lifeline;
     struct pollfd sources[] = {{signals, POLLIN},
+                               {lifeline ? lifeline : -1},
                                {reader->pipes[OUTPUT][0], POLLIN},
                                {reader->pipes[MESSAGES][0], POLLIN}};
     while (waitpid(program, &reader->status, WNOHANG) == 0) {
         size_t size = read_stream(reader, OUTPUT) + read_stream(reader, MESSAGES);
         bool pauses = size > 0 && size < PIPE_BUF;
-        poll(sources, pauses ? 1 : 1 + STREAMS, pauses ? 1 : -1);
+        poll(sources, pauses ? 2 : 2 + STREAMS, pauses ? 1 : -1);
+        if (sources[1].revents) kill(program, SIGKILL);
         pass_job_control(signals);
     }
     reader->ended_ns = now_ns();
@@ -150,15 +146,6 @@ static void be_reader(void *argument) {
     reader->own_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-static const char *last_line_of(const char *bytes, size_t end) {
-    while (end > 0 && strchr(" \r\n", bytes[end - 1])) end--;
-    size_t start = end;
-    while (start > 0 && !strchr("\n", bytes[start - 1])) start--;
-    return start < end
-               ? text_printable(text("%.200s", text("%.*s", (int)(end - start), bytes + start)))
-               : NULL;
-}
-
 bool timed_run(struct launch *launch, const struct program_start *start, struct error *error) {
     struct reader *reader = shared_alloc(sizeof *reader);
     struct child_end *end = &launch->end;
@@ -172,7 +159,8 @@ bool timed_run(struct launch *launch, const struct program_start *start, struct 
     end->cpu_ns -= reader->own_cpu_ns < end->cpu_ns ? reader->own_cpu_ns : end->cpu_ns;
     launch->ended_ns = reader->ended_ns ? reader->ended_ns : now_ns();
     launch->score = *reader->score ? text("%s", reader->score) : NULL;
-    launch->last_message = last_line_of(reader->tail, reader->tail_bytes);
+    struct words last = output_tail_lines(&reader->messages, 1);
+    launch->last_message = last.count ? last.at[0] : NULL;
     shared_free(reader, sizeof *reader);
     return ok;
 }

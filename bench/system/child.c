@@ -22,6 +22,8 @@ static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static _Atomic pid_t running_supervisor;
 static _Atomic(const char *) interrupt_message = "";
 static atomic_bool continued, defers_interrupt, interrupted;
+static void (*_Atomic interrupt_cleanup)(void *);
+static void *_Atomic cleanup_argument;
 static sigset_t inherited_ignored, inherited_blocked;
 
 static struct child_state {
@@ -38,6 +40,8 @@ static _Noreturn void end_by_signal(int signal) {
         process_tree_kill(&child_state->tree, supervisor);
         waitpid(supervisor, NULL, 0);
     }
+    void (*cleanup)(void *) = interrupt_cleanup;
+    if (cleanup) cleanup(cleanup_argument);
     const char *message = interrupt_message;
     (void)!write(STDERR_FILENO, message, strlen(message));
     _exit(128 + signal);
@@ -96,6 +100,11 @@ static void note_inherited_signals(void) {
     }
 }
 
+bool signal_ends_lockbench(int signal) {
+    struct sigaction action;
+    return sigaction(signal, NULL, &action) == 0 && action.sa_handler == on_fatal_signal;
+}
+
 void restore_inherited_signals(void) {
     for (int signal = 1; signal < NSIG; signal++) {
         struct sigaction now;
@@ -119,6 +128,12 @@ void children_init(void) {
 
 void set_interrupt_message(const char *message) {
     interrupt_message = message;
+}
+
+void set_interrupt_cleanup(void (*cleanup)(void *), void *argument) {
+    interrupt_cleanup = NULL;
+    cleanup_argument = argument;
+    interrupt_cleanup = cleanup;
 }
 
 void child_set_timeout(uint64_t timeout_ns) {

@@ -10,7 +10,10 @@
 /* From here on SIGINT, SIGTERM and SIGHUP end the child, print the interrupt message and exit with
  * 128 plus the signal. */
 void children_init(void);
+bool signal_ends_lockbench(int signal);
 void set_interrupt_message(const char *message);
+/* The signal handler calls this before it prints the message. It may be NULL. */
+void set_interrupt_cleanup(void (*cleanup)(void *), void *argument);
 /* While it is deferred, Ctrl-C only ends the child and makes child_run fail, so that the command
  * can still say what it found. That must then call exit_as_interrupted. */
 void defer_interrupt(bool defers);

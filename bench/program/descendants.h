@@ -1,0 +1,9 @@
+/* Finds, signals and times all processes below one, which must adopt their orphans. */
+#pragma once
+#include <stdint.h>
+#include <sys/types.h>
+
+/* A parent gets the signal before its children. Returns how many processes there were. */
+size_t descendants_signal(pid_t ancestor, int signal);
+/* This includes those that have ended and were waited for. */
+uint64_t descendants_cpu_ns(pid_t ancestor);
