@@ -23,6 +23,9 @@ static const char *modes_of(const struct lb_lock *lock) {
     if (lock->acquire_until) words_add(&modes, "timed");
     if (lock->acquire_shared) words_add(&modes, "shared");
     if (lock->release_n) words_add(&modes, "n");
+    if (lock->execute) words_add(&modes, "execute");
+    if (lock->read_begin) words_add(&modes, "optimistic");
+    if (lock->condition_wait) words_add(&modes, "condition");
     return words_join(modes, ",");
 }
 
@@ -34,13 +37,14 @@ static struct table lock_table(struct lock_entries entries) {
     for (size_t i = 0; i < entries.count; i++) {
         const struct lb_lock *lock = &entries.at[i]->lock;
         const char *group = or_empty(lock_entry_group(entries.at[i]));
-        bool is_lock = lock->acquire && *group;
+        bool has_size = entries.at[i]->lock_free_method < 0 && *group;
+        bool is_lock = has_size && lock->kind == LB_LOCK;
         const char *fairness = lock->fifo ? "FIFO" : "not FIFO";
         struct line *line = table_line(&table);
         line->starts_group =
             i == 0 || !same_name(group, or_empty(lock_entry_group(entries.at[i - 1])));
         LINE_ADD(line, lock->name, group, or_empty(lock->waits), is_lock ? fairness : "",
-                 is_lock ? size_in_words(lock) : "", modes_of(lock), or_empty(lock->summary));
+                 has_size ? size_in_words(lock) : "", modes_of(lock), or_empty(lock->summary));
     }
     return table;
 }
@@ -60,6 +64,17 @@ static struct table param_table(struct lock_entries entries) {
         }
     }
     return table;
+}
+
+static const char *legend_for(struct lock_entries entries, const struct workload *workload) {
+    bool has_semaphore = false;
+    for (size_t i = 0; i < entries.count; i++)
+        has_semaphore |= entries.at[i]->lock.release_n != NULL;
+    return text(
+        "Bytes are those of one instance, with n threads and m NUMA nodes.%s The default is "
+        "--locks=%s",
+        has_semaphore ? " Under also, n marks a semaphore that releases n permits." : "",
+        workload->contenders);
 }
 
 static void add_absent_locks(struct document *document) {
@@ -105,10 +120,11 @@ bool list_command(struct invocation *invocation, struct error *error) {
     struct table params = param_table(entries);
     document_add(&document, HEADING, text("Workload %s: %s", workload->name, workload->summary));
     document_add_table(&document, lock_table(entries));
-    document_add(&document, PARAGRAPH,
-                 text("Bytes are those of one lock, with n threads and m NUMA nodes. Under also, n "
-                      "marks a semaphore that releases n permits. The default is --locks=%s",
-                      workload->contenders));
+    document_add(&document, PARAGRAPH, legend_for(entries, workload));
+    if (!chosen.count && !invocation->given[O_WORKLOAD])
+        document_add(&document, PARAGRAPH,
+                     text("'lockbench list --workload=NAME' shows the contenders of each of %s.",
+                          words_in_prose(workload_names(), workload_names().count)));
     if (params.count > 1) document_add(&document, HEADING, "Parameters, given as name:key=value");
     document_add_table(&document, params);
     if (!chosen.count && same_name(workload->name, "mutex")) add_simulated_machines(&document);

@@ -7,16 +7,30 @@
 #include "program/profile_replay.h"
 #include "record/roles.h"
 #include "stats/sample.h"
+#include "sweep/conditions.h"
 #include "system/memory.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
+/* `choose` has conditions for only some workloads, and takes the others' contenders as locks. */
 bool given_workload(const struct invocation *invocation, const struct workload **workload,
                     struct error *error) {
-    const char *name = invocation->given[O_WORKLOAD];
-    return workload_find(name ? name : "mutex", workload, error);
+    const char *name = invocation->given[O_WORKLOAD], *list = invocation->given[O_LOCKS];
+    if (!workload_find(name ? name : "mutex", workload, error)) return false;
+    if (name || !(option_info(O_WORKLOAD).commands & 1U << invocation->command)) return true;
+    struct words cflags, spellings = list ? words_split(list, ',') : invocation->operands;
+    const struct workload *implied = *workload;
+    /* BASE may not compile with NEW's flags. */
+    if (invocation->given[O_BASE_CFLAGS] && spellings.count == 2)
+        spellings = (struct words){spellings.at + 1, 1};
+    if (!given_cflags(invocation, &cflags, error) ||
+        !contenders_imply_workload(spellings, cflags, &implied, error))
+        return false;
+    bool needs_conditions = invocation->command == CHOOSE || invocation->given[O_CONDITIONS];
+    if (!needs_conditions || workload_has_conditions(implied)) *workload = implied;
+    return true;
 }
 
 bool given_cflags(const struct invocation *invocation, struct words *cflags, struct error *error) {

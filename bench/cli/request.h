@@ -11,6 +11,7 @@ bool request_parse(const struct invocation *invocation, struct cpu_list cpus,
 bool given_profile(const struct invocation *invocation, const struct lock_profile **profile,
                    struct error *error);
 
+/* Without --workload, this is the one that the contenders imply, or else `mutex`. */
 bool given_workload(const struct invocation *invocation, const struct workload **workload,
                     struct error *error);
 bool given_cflags(const struct invocation *invocation, struct words *cflags, struct error *error);

@@ -2,7 +2,7 @@
  * tables. */
 #include "cli/options.h"
 
-#include "workloads/workload.h"
+#include "sweep/conditions.h"
 
 #include <stdint.h>
 
@@ -113,17 +113,23 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_VERSION] = {"version", NULL, EVERY, "show the version"},
 };
 
-/* `choose` and `simulate` have only the mutex workload. The conditions of the one leave no room for
- * roles, and the other has no scheduler and no arrivals. */
+/* The conditions of `choose` leave no room for roles, and `simulate` has no scheduler and no
+ * arrivals. Both take the other settings of the workloads that they can run. */
 static unsigned commands_that_refuse(enum column setting) {
-    const struct workload *mutex = NULL;
-    struct error error;
     if (setting == C_ROLES) return 1 << CHOOSE;
     if (setting == C_NEIGHBOURS || setting == C_RATE || setting == C_BURST) return 1 << SIMULATE;
-    if (columns[setting].every_workload ||
-        (workload_find("mutex", &mutex, &error) && workload_setting(mutex, setting)))
-        return 0;
-    return 1 << CHOOSE | 1 << SIMULATE;
+    if (columns[setting].every_workload) return 0;
+    unsigned refusers = 1 << CHOOSE | 1 << SIMULATE;
+    struct words names = workload_names();
+    for (size_t i = 0; i < names.count; i++) {
+        const struct workload *workload = NULL;
+        struct error listed;
+        if (!workload_find(names.at[i], &workload, &listed) || !workload_setting(workload, setting))
+            continue;
+        if (workload_has_conditions(workload)) refusers &= ~(1U << CHOOSE);
+        if (workload->simulate) refusers &= ~(1U << SIMULATE);
+    }
+    return refusers;
 }
 
 struct option_info option_info(enum option_id option) {

@@ -176,6 +176,54 @@ bool contenders_parse(struct contenders *contenders, const char *list,
     return true;
 }
 
+static bool any_suits(struct lock_entries entries, const struct workload *workload) {
+    struct error unsuited;
+    for (size_t i = 0; i < entries.count; i++)
+        if (lock_entry_suits(entries.at[i], workload, &unsuited)) return true;
+    return entries.count == 0;
+}
+
+/* A group implies a workload if all of its members do. */
+static const struct workload *workload_of_all(struct lock_entries entries) {
+    const struct workload *workload = entries.count ? lock_entry_workload(entries.at[0]) : NULL;
+    for (size_t i = 1; i < entries.count; i++)
+        if (lock_entry_workload(entries.at[i]) != workload) return NULL;
+    return workload;
+}
+
+/* It finds nothing for a lock-free method, or for a name that will be refused later. */
+static bool find_of_any_kind(const char *name, struct words cflags, struct lock_entries *found,
+                             struct error *error) {
+    const struct lock_entry *plugin = NULL;
+    if (!is_plugin_path(name)) {
+        registry_find(name, NULL, found, error);
+        return true;
+    }
+    if (!plugin_open(name, cflags, &plugin, error)) return false;
+    lock_entries_add(found, plugin);
+    return true;
+}
+
+/* Where the contenders do not go together, the first decides, and a later one is refused. */
+bool contenders_imply_workload(struct words spellings, struct words cflags,
+                               const struct workload **workload, struct error *error) {
+    const struct workload *implied = NULL;
+    struct lock_entries *found = pool_alloc(spellings.count, sizeof *found);
+    for (size_t i = 0; i < spellings.count; i++) {
+        struct contender_words words;
+        if (!contender_split(spellings.at[i], &words, error) ||
+            !find_of_any_kind(words.name, cflags, &found[i], error))
+            return false;
+        if (!implied)
+            implied = found[i].count ? workload_of_all(found[i]) : workload_with_method(words.name);
+    }
+    if (!implied) return true;
+    for (size_t i = 0; i < spellings.count; i++)
+        if (!any_suits(found[i], implied) && any_suits(found[0], *workload)) return true;
+    *workload = implied;
+    return true;
+}
+
 const char *contender_passed_in_ci(const struct contender *contender) {
     const struct lock_entry *entry = contender->entry;
     if (entry->library || !entry->source) return NULL;

@@ -35,6 +35,10 @@ bool contenders_add(struct contenders *contenders, const char *spelling,
 bool contenders_parse(struct contenders *contenders, const char *list,
                       const struct workload *workload, struct words cflags, struct error *error);
 
+/* Leaves `workload` as it is, unless the contenders imply another. This opens plug-ins. */
+bool contenders_imply_workload(struct words spellings, struct words cflags,
+                               const struct workload **workload, struct error *error);
+
 /* Returns what lockbench's own CI has shown of a built-in lock with its default parameters, such as
  * "check and explore". Any other contender gives NULL. */
 const char *contender_passed_in_ci(const struct contender *contender);

@@ -153,8 +153,8 @@ static bool compile_and_probe(struct lock_entry *entry, struct words cflags,
     return compile_and_probe(entry, flags, inputs, error);
 }
 
-bool plugin_open(const char *path, struct words cflags, const struct lock_entry **opened,
-                 struct error *error) {
+static bool open_anew(const char *path, struct words cflags, const struct lock_entry **opened,
+                      struct error *error) {
     struct lock_entry *entry = pool_alloc(1, sizeof *entry);
     struct build_inputs inputs = {0};
     struct file_content content;
@@ -172,6 +172,26 @@ bool plugin_open(const char *path, struct words cflags, const struct lock_entry 
         if (!probe_library(entry, &inputs, error)) return fail_in(error, "%s", path);
     }
     entry->hash = source_hash_of(inputs.own, inputs.build);
+    return true;
+}
+
+struct opened_plugin {
+    const char *flags;
+    const struct lock_entry *entry;
+};
+
+/* A plug-in is compiled once for each set of flags, however often it is named or looked at. */
+bool plugin_open(const char *path, struct words cflags, const struct lock_entry **opened,
+                 struct error *error) {
+    static struct { ARRAY_OF(struct opened_plugin); } earlier;
+    const char *flags = words_join(cflags, "\n");
+    for (size_t i = 0; i < earlier.count; i++) {
+        *opened = earlier.at[i].entry;
+        if (strcmp((*opened)->name, path) == 0 && strcmp(earlier.at[i].flags, flags) == 0)
+            return true;
+    }
+    if (!open_anew(path, cflags, opened, error)) return false;
+    ARRAY_ADD(&earlier, (struct opened_plugin){flags, *opened});
     return true;
 }
 

@@ -56,10 +56,37 @@ const struct lock_entry *registry_builtin(const char *name) {
     return NULL;
 }
 
+static const struct workload *workload_named(const char *name) {
+    const struct workload *workload = NULL;
+    struct error unknown;
+    return name && workload_find(name, &workload, &unknown) ? workload : NULL;
+}
+
+/* A built-in lock that also has the functions of a further kind is still meant as a lock, unless it
+ * is in the group that is named after that kind's workload. */
+const struct workload *lock_entry_workload(const struct lock_entry *entry) {
+    struct kinds kinds = kinds_of(&entry->lock);
+    const char *group = lock_entry_group(entry);
+    for (size_t i = 0; i < kinds.count; i++) {
+        const char *name = kinds.at[i]->workload;
+        if (name && (i == 0 || entry->library || (group && same_name(group, name))))
+            return workload_named(name);
+    }
+    return NULL;
+}
+
 bool lock_entry_suits(const struct lock_entry *entry, const struct workload *workload,
                       struct error *error) {
     const char *kind = workload && workload->kind ? workload->kind : "lock";
     if (!workload || is_of_kind(&entry->lock, kind)) return true;
+    struct kinds kinds = kinds_of(&entry->lock);
+    for (size_t i = 0; i < kinds.count; i++)
+        if (workload_named(kinds.at[i]->workload) == workload) return true;
+    const struct kind *own = kinds.at[0];
+    if (own->workload)
+        return fail(error, "%s is not a %s; it is a %s, and belongs to --workload=%s%s",
+                    entry->name, kind, own->name, own->workload,
+                    own->why_no_other ? text(": %s", own->why_no_other) : "");
     return fail(error, "%s is not a %s; see 'lockbench list --workload=%s'", entry->name, kind,
                 workload->name);
 }
@@ -79,38 +106,54 @@ struct lock_entries registry_entries(const struct workload *workload) {
                                 i, .compiler = build_compiler};
         lock_entries_add(&all, lock_free_method);
     }
-    for (size_t i = 0; i < builtin_count; i++)
-        if (lock_entry_suits(&builtins[i], workload, &unsuited))
+    for (size_t i = 0; i < builtin_count; i++) {
+        const struct workload *own = lock_entry_workload(&builtins[i]);
+        if (lock_entry_suits(&builtins[i], workload, &unsuited) &&
+            (!workload || !own || own == workload))
             lock_entries_add(&all, &builtins[i]);
+    }
     return all;
 }
 
-static const char *workload_with_method(const char *name) {
+const struct workload *workload_with_method(const char *name) {
     struct words workloads = workload_names();
     for (size_t i = 0; i < workloads.count; i++) {
-        const struct workload *workload = NULL;
-        struct error listed;
-        workload_find(workloads.at[i], &workload, &listed);
+        const struct workload *workload = workload_named(workloads.at[i]);
         for (const struct lb_lock *lock_free_method = workload->lock_free_methods;
              lock_free_method && lock_free_method->name; lock_free_method++)
-            if (same_name(lock_free_method->name, name)) return workload->name;
+            if (same_name(lock_free_method->name, name)) return workload;
     }
     return NULL;
 }
 
+/* Finds a lock or a group that the workload does not list, and takes those that it can use. */
+static bool find_unlisted(const char *name, const struct workload *workload,
+                          struct lock_entries *found, struct error *error) {
+    bool exists = false;
+    for (const struct lock_entry *entry = builtins; entry < builtins + builtin_count; entry++) {
+        const char *group = lock_entry_group(entry);
+        if (!same_name(entry->name, name) && !(group && same_name(group, name))) continue;
+        exists = true;
+        if (lock_entry_suits(entry, workload, error)) lock_entries_add(found, entry);
+    }
+    return exists;
+}
+
 static bool fail_as_unknown(const char *name, const struct workload *workload, struct words known,
                             struct error *error) {
-    const struct lock_entry *builtin = registry_builtin(name);
-    if (builtin) return lock_entry_suits(builtin, workload, error);
     for (const struct absent_lock *absent = absent_locks; absent->source; absent++)
         if (same_name(source_name(absent->source), name))
             return fail(error, "%s was not built: install %s and run make again", name,
                         absent->package);
-    const char *owner = workload_with_method(name);
-    if (owner) return fail(error, "%s is not a lock; it belongs to --workload=%s", name, owner);
+    const struct workload *owner = workload_with_method(name);
+    if (owner)
+        return fail(error, "%s is not a lock; it belongs to --workload=%s", name, owner->name);
     const char *suggestion = suggest_name(name, known);
-    return fail(error, "unknown lock '%s'%s", name,
-                *suggestion ? suggestion : "; 'lockbench list' shows them all");
+    for (size_t i = 0; i < builtin_count; i++) words_add_once(&known, builtins[i].name);
+    if (!*suggestion) suggestion = suggest_name(name, known);
+    if (*suggestion) return fail(error, "unknown lock '%s'%s", name, suggestion);
+    return fail(error, "unknown lock '%s'; 'lockbench list%s' shows them all", name,
+                workload && workload->kind ? text(" --workload=%s", workload->name) : "");
 }
 
 bool registry_find(const char *name, const struct workload *workload, struct lock_entries *found,
@@ -126,6 +169,6 @@ bool registry_find(const char *name, const struct workload *workload, struct loc
             (group && (same_name(group, name) || same_name("all", name))))
             lock_entries_add(found, all.at[i]);
     }
-    if (found->count > 0) return true;
+    if (found->count > 0 || find_unlisted(name, workload, found, error)) return found->count > 0;
     return fail_as_unknown(name, workload, known, error);
 }

@@ -34,7 +34,8 @@ struct verified_lock {
 };
 extern const struct verified_lock verified_locks[]; /* A zero entry ends the list. */
 
-/* Returns the workload's own contenders, then the locks that it can use, by group and name. */
+/* Returns the workload's own contenders, then the locks that it can use, by group and name. It
+ * leaves out those that imply another workload. */
 struct lock_entries registry_entries(const struct workload *workload);
 /* Finds the members of a group, of "all", or the one entry of that name. */
 bool registry_find(const char *name, const struct workload *workload, struct lock_entries *found,
@@ -50,6 +51,9 @@ bool lock_entry_is_floor(const struct lock_entry *entry);
 void lock_entry_describe(const struct lock_entry *entry, struct row *row);
 /* Returns the built-in lock of that name, or NULL. */
 const struct lock_entry *registry_builtin(const char *name);
+/* These return the workload that a lock, or a lock-free method of that name, implies, or NULL. */
+const struct workload *lock_entry_workload(const struct lock_entry *entry);
+const struct workload *workload_with_method(const char *name);
 /* Fails for a lock that the workload cannot use. Here and above, no workload means any kind. */
 bool lock_entry_suits(const struct lock_entry *entry, const struct workload *workload,
                       struct error *error);

@@ -11,7 +11,7 @@ static size_t kind_count;
 void kind_register(const struct kind *kind) {
     if (kind_count == MAX_KINDS) abort();
     size_t at = kind_count++;
-    for (; at > 0 && !kind->is_offered; at--) registered[at] = registered[at - 1];
+    for (; at > 0 && kind->function_of; at--) registered[at] = registered[at - 1];
     registered[at] = kind;
 }
 

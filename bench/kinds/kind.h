@@ -15,6 +15,9 @@ struct kind {
     bool (*is_offered)(const struct lb_lock *lock);
     /* It may be NULL. It refuses a descriptor whose functions do not go together. */
     bool (*validate)(const struct lb_lock *lock, struct error *error);
+    /* Both may be NULL. Contenders of this kind suit and imply the workload of this name. The
+     * second says why they suit no other, as in "it has no acquire". */
+    const char *workload, *why_no_other;
     const struct scenario *scenarios; /* An entry without a body ends the list. */
     void (*reset)(
         void); /* It may be NULL. It makes the invariant's state that of a new primitive. */

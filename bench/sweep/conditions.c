@@ -143,8 +143,12 @@ static bool count_cpus(const struct request *request, double *cpus, struct error
     return true;
 }
 
+bool workload_has_conditions(const struct workload *workload) {
+    return same_name(workload->name, "mutex");
+}
+
 bool plan_conditions(const struct request *request, struct plan *plan, struct error *error) {
-    if (!workload_setting(request->workload, C_RATE))
+    if (!workload_has_conditions(request->workload))
         return fail(error, "the conditions belong to the mutex workload, not to %s",
                     request->workload->name);
     if (request->given[C_ROLES])

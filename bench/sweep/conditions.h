@@ -4,6 +4,7 @@
 #pragma once
 #include "sweep/plan.h"
 
+bool workload_has_conditions(const struct workload *workload);
 /* The user's settings replace the conditions' own:
  * neighbours, a stall or a rate in the one condition that has them, and the others in all. The
  * contenders of one condition are next to each other in the plan. */

@@ -55,7 +55,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     refuses 'does not apply to run' --soak=1s
     refuses 'does not apply to the reduce workload' --workload=reduce --cs=1us
     refuses 'does nothing without --lock-count' --zipf=1
-    refuses 'belongs to --workload=refcount' --locks=c11
+    refuses 'belongs to --workload=refcount' --locks=c11 --workload=mutex
     refuses 'not a counting semaphore' --workload=handoff --locks=ticket
     refuses '32 or 64' --workload=refcount --bits=48
     refuses 'does not fit the roles' --roles=a:threads=1,b:threads=1 --threads=3
