@@ -31,14 +31,16 @@ static struct {
  * 1 / jain - 1. Threads with different roles are not meant to get equal shares. */
 static double unevenness_of(const struct trial_process *process) {
     const struct trial *trial = &process->trial;
-    double sum = 0, squares = 0;
+    double sum = 0, squares = 0, count = 0;
     if (row_has(trial->cell, C_ROLES)) return 0;
     for (unsigned i = 0; i < trial->threads; i++) {
+        if (trial->workers[i].only_produces) continue;
         double ops = (double)(count_of(&trial->workers[i], OPS) - process->opened.counts[i][OPS]);
         sum += ops;
         squares += ops * ops;
+        count++;
     }
-    return sum > 0 ? trial->threads * squares / (sum * sum) - 1 : trial->threads - 1;
+    return sum > 0 ? count * squares / (sum * sum) - 1 : count - 1;
 }
 
 void fairness_watch(const struct trial_process *process, int64_t now) {

@@ -7,11 +7,12 @@
 
 /* A sleep may overrun by this much, which is Linux's default. */
 enum { SIMULATED_TIMER_SLACK_NS = 50000 };
+/* The clock does not start at zero, which a lock may take for "never". */
+enum { SIMULATED_START_NS = 1000000000 };
 
-/* Returns the time that the thread reads. It does not start at zero, which a lock may take for
- * "never". */
+/* Returns the time that the thread reads. */
 static inline uint64_t kernel_now_ns(const struct timed_thread *thread) {
-    return 1000000000 + (uint64_t)thread->clock / PS_PER_NS;
+    return SIMULATED_START_NS + (uint64_t)thread->clock / PS_PER_NS;
 }
 
 bool kernel_try_yield(struct timed_thread *thread);

@@ -71,8 +71,10 @@ static bool is_window_over(struct amount part) {
                (double)state.rule.fairness_steps;
 }
 
+/* Where a workload has waits that no thread knows of, some may always be open. */
 static bool are_waits_over(struct amount part) {
     if (part.time >= (workload.closes_at - workload.opens_at) / 4) return true;
+    if (state.process->cell->workload->find_open_waits) return false;
     for (unsigned i = 0; i < timeline.thread_count; i++)
         if (workload_waiting_since(i) < workload.closes_at) return false;
     return true;
@@ -120,6 +122,7 @@ static void take_simulated_snapshot(struct snapshot *snapshot) {
 static void leave_waits_open(struct trial_process *process) {
     process->signals.timing_start = row_ns(workload.opens_at);
     process->timing_end = row_ns(state.now);
+    workload_find_open_waits(process->cell->workload);
     for (unsigned i = 0; i < timeline.thread_count; i++) {
         int64_t since = workload_waiting_since(i);
         wait_since(&process->trial.workers[i],

@@ -86,9 +86,25 @@ __attribute__((noinline)) static void touch(uintptr_t address, size_t bytes, boo
     fiber_perform(&access);
 }
 
+static uint64_t own_now_ns(void) {
+    return kernel_now_ns(own_thread());
+}
+
+static int64_t time_of(uint64_t time_ns) {
+    return (int64_t)(time_ns - SIMULATED_START_NS) * PS_PER_NS;
+}
+
+static void begin_wait_at(uint64_t since_ns) {
+    run.waiting_since[running->number] = time_of(since_ns);
+}
+
+static enum phase phase(void) {
+    return workload.stops ? PHASE_STOP : PHASE_TIMING;
+}
+
 static const struct simulated simulated = {
-    begin_wait, end_wait, count_operation, note_violation, stagger,
-    do_work,    think,    sleep_ns,        DATA_ADDRESSES, touch};
+    begin_wait, end_wait,       count_operation, note_violation, stagger,       do_work, think,
+    sleep_ns,   DATA_ADDRESSES, touch,           own_now_ns,     begin_wait_at, phase};
 
 static void thread_body(unsigned thread) {
     if (!lock_set_enter(&run.trial->locks, thread, run.error)) run.set_up_failed = true;
@@ -140,6 +156,15 @@ struct traffic_layout workload_layout(void) {
     return (struct traffic_layout){set, DATA_ADDRESSES,
                                    DATA_ADDRESSES + run.trial->data_lines * LINE_BYTES,
                                    timeline.caches.cores};
+}
+
+void workload_find_open_waits(const struct workload *simulated_workload) {
+    if (!simulated_workload->find_open_waits) return;
+    simulated_workload->find_open_waits(run.trial);
+    for (unsigned thread = 0; thread < run.trial->threads; thread++) {
+        uint64_t since_ns = run.trial->workers[thread].waiting_since;
+        if (since_ns >= SIMULATED_START_NS) run.waiting_since[thread] = time_of(since_ns);
+    }
 }
 
 int64_t workload_waiting_since(unsigned thread) {

@@ -24,5 +24,7 @@ extern struct timed_workload {
 bool workload_start(const struct workload *simulated_workload, struct trial *trial,
                     struct error *error);
 struct traffic_layout workload_layout(void);
+/* Gives threads the open waits that only the workload knows of. Call it once, before the stop. */
+void workload_find_open_waits(const struct workload *simulated_workload);
 /* Returns when the thread began the wait that it is in, or END_OF_TIME. */
 int64_t workload_waiting_since(unsigned thread);

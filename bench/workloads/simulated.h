@@ -2,6 +2,7 @@
  * loop once, as a TIMED_LOOP that takes a pointer to this. Its `run` passes NULL, and the compiler
  * leaves nothing of the simulation in that copy. Each function acts on the thread that calls it. */
 #pragma once
+#include "system/clock.h"
 #include "workloads/worker.h"
 
 #define TIMED_LOOP __attribute__((always_inline)) static inline
@@ -22,7 +23,30 @@ struct simulated {
      * no bytes lets the other threads catch up with this one. */
     uintptr_t data;
     void (*touch)(uintptr_t address, size_t bytes, bool writes);
+
+    /* These are for a wait that one thread begins and another ends. The time is that of lb_now_ns,
+     * and the phase is never PHASE_COUNTING. */
+    uint64_t (*now_ns)(void);
+    void (*wait_since)(uint64_t since_ns);
+    enum phase (*phase)(void);
 };
+
+TIMED_LOOP uint64_t timed_now_ns(const struct simulated *simulated) {
+    return simulated ? simulated->now_ns() : now_ns();
+}
+
+TIMED_LOOP enum phase timed_phase(const struct worker *worker, const struct simulated *simulated) {
+    return simulated ? simulated->phase() : phase_of(worker);
+}
+
+/* The wait that the thread ends next began at this time. */
+TIMED_LOOP void timed_wait_since(struct worker *worker, uint64_t since_ns,
+                                 const struct simulated *simulated) {
+    if (simulated)
+        simulated->wait_since(since_ns);
+    else
+        wait_since(worker, since_ns);
+}
 
 TIMED_LOOP bool timed_wait_begin(struct worker *worker, const struct simulated *simulated) {
     return simulated ? simulated->begin_wait() : wait_begin(worker);
