@@ -116,7 +116,8 @@ struct lb_lock {
      * reader-writer lock or a semaphore. */
     uint32_t kind;
 
-    /* A barrier's one call. It returns once all `threads` threads have made it for this round. */
+    /* A barrier's one call. It returns once all `threads` threads have made it for this round.
+     * Every thread has been set up before any makes its first. */
     void (*wait)(void *barrier, void *self);
 
     /* These give the lock condition variables, each `condition_size` zeroed, cache-line aligned
@@ -141,6 +142,12 @@ struct lb_lock {
      * and reads again if that returns true. Between them it loads the data with relaxed order. */
     uint64_t (*read_begin)(void *lock, void *self);
     bool (*read_retry)(void *lock, void *self, uint64_t begun);
+
+    /* This is for a barrier that works only among threads of its own, as OpenMP's does. It follows
+     * init, runs body(i, argument) on each of that many threads, and returns 0 once all of those
+     * calls have. If it cannot, it makes none, and returns an errno value as set-up does. */
+    int (*run_threads)(unsigned threads, void (*body)(unsigned thread, void *argument),
+                       void *argument);
 };
 
 /* All waiting goes through the functions below, so that `explore` can simulate it. */

@@ -22,10 +22,12 @@ static double window_ns(const struct row *row, enum column planned) {
     return row->at[row->kind == ROW_SIMULATED ? C_ELAPSED : planned].number;
 }
 
-/* In a window too short for a perfect lock to serve every thread twice, none can be blamed. */
+/* In a window too short for a perfect lock to serve every thread twice, none can be blamed. Nor
+ * can a barrier, which serves all threads or none. */
 static bool could_serve_all(const struct row *row) {
     double threads = row->at[C_THREADS].number;
-    return threads > 1 && !(attainable_rate(row) * window_ns(row, C_WINDOW) / 1e9 < 2 * threads);
+    return threads > 1 && !row_is_of_barrier(row) &&
+           !(attainable_rate(row) * window_ns(row, C_WINDOW) / 1e9 < 2 * threads);
 }
 
 /* Says whether, in most trials, some thread completed no operation in the throughput window, or

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-const char REFERENCE_LOCK[] = "pthread-mutex";
 const char NOT_VERIFIED_IN_TIME[] = "the budget ended before it was verified";
 
 /* A lock of the heats is close within this factor of the last finalist's shortfall. It is worth a
@@ -24,8 +23,12 @@ static struct group in_stage(struct group rows, enum stage stage) {
     return group_where(rows, C_STAGE, (union value){.text = stage_names[stage]});
 }
 
+const char *reference_for(const char *workload) {
+    return same_name(workload, "barrier") ? "pthread-barrier" : "pthread-mutex";
+}
+
 static bool is_reference(const struct row *row) {
-    return row_says(row, C_CONTENDER, REFERENCE_LOCK);
+    return row_says(row, C_CONTENDER, reference_for(row->at[C_WORKLOAD].text));
 }
 
 /* The reference is what users have already, so it competes without being verified. */
@@ -79,8 +82,9 @@ static size_t first_with(const struct contest *finalists, enum column column, co
 
 /* Moves the best finalist that outdoes the reference to the front, or else the reference. A leader
  * that beats that finalist stays where it is. */
-static enum choose_verdict put_choice_first(struct contest *finalists) {
-    size_t reference = first_with(finalists, C_CONTENDER, REFERENCE_LOCK), place = 0;
+static enum choose_verdict put_choice_first(struct choose_decision *decision) {
+    struct contest *finalists = &decision->finalists;
+    size_t reference = first_with(finalists, C_CONTENDER, decision->reference), place = 0;
     if (reference == finalists->count) return CHOOSE_CHANGE;
     while (place < reference && !contest_outdoes(finalists, place, reference)) place++;
     if (place < reference && contest_is_beaten(finalists, place, FALSE_SEPARATION_RATE)) place = 0;
@@ -160,7 +164,7 @@ static void describe_choice(struct choose_decision *decision) {
     decision->choice = choice->row->at[C_LOCK].text;
     find_rivals(decision);
     decision->against_reference =
-        duel_of(decision, 0, first_with(finalists, C_CONTENDER, REFERENCE_LOCK));
+        duel_of(decision, 0, first_with(finalists, C_CONTENDER, decision->reference));
     decision->better_finalist =
         best_below(finalists, term, choice->terms[term].log_cost - log1p(LEAST_DIFFERENCE));
     if (decision->better_finalist)
@@ -179,12 +183,13 @@ static enum choose_verdict reach_verdict(struct choose_decision *decision) {
     if (was_cut_short(decision)) return CHOOSE_TOO_SHORT;
     decision->finals = view_of(in_stage(decision->rows, STAGE_FINAL));
     decision->disturbances = find_disturbances(decision->finals.all);
-    return decision->disturbances ? CHOOSE_DISTURBED : put_choice_first(&decision->finalists);
+    return decision->disturbances ? CHOOSE_DISTURBED : put_choice_first(decision);
 }
 
 static struct choose_decision decide(struct group rows, enum goal goal) {
     struct choose_decision decision = {course_of(rows, goal), .rows = rows};
     struct groups locks = group_by(rows, keys_just(C_LOCK));
+    decision.reference = reference_for(rows.count ? rows.at[0]->at[C_WORKLOAD].text : "");
     decision.finalists.term_count = decision.dropped.term_count = decision.course.term_count;
     for (size_t i = 0; i < locks.count; i++) place_lock(&decision, locks.at[i]);
     contest_judge(&decision.finalists);

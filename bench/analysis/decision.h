@@ -6,7 +6,6 @@
 
 enum { LEAST_FINAL_PASSES = 3 };
 
-extern const char REFERENCE_LOCK[];
 /* This is the note of a lock whose verification the budget cut short. */
 extern const char NOT_VERIFIED_IN_TIME[];
 
@@ -33,6 +32,7 @@ struct duel {
 struct choose_decision {
     struct course course;
     enum choose_verdict verdict;
+    const char *reference;
     /* These include the reference. The choice comes first, and then the best. */
     struct contest finalists;
     /* These locks left in the heats. They are scored against the finalists' best. */
@@ -55,6 +55,8 @@ struct choose_decision {
     struct duel reader_writer; /* It is the best reader-writer lock against the best other one. */
 };
 
+/* Returns the contender that users have already, which a choice must beat. */
+const char *reference_for(const char *workload);
 /* Says whether these are the rows of one `choose`. */
 bool is_choose_run(struct group rows);
 struct choose_decision decide_choice(struct group rows, enum goal goal);

@@ -41,9 +41,11 @@ static double share_of_attainable(const struct row *row) {
     return row->at[C_OPS_PER_S].number / attainable_rate(row);
 }
 
-/* The peak is BASE's best with the same section, where neither stalls nor arrivals set the pace. */
+/* The peak is BASE's best with the same length of work, where neither stalls nor arrivals set the
+ * pace. */
 static double peak_of_base(const struct row *like, struct group all) {
-    struct groups cells = cells_of(side_of(group_where(all, C_CS, like->at[C_CS]), "base"));
+    enum column length = row_has(like, C_CS) ? C_CS : C_THINK;
+    struct groups cells = cells_of(side_of(group_where(all, length, like->at[length]), "base"));
     double peak = NAN;
     for (const struct group *cell = cells.at; cell < cells.at + cells.count; cell++) {
         const struct row *row = cell->at[0];

@@ -6,3 +6,5 @@
 double ideal_rate(const struct row *row);
 /* Returns the same, but no more than --rate offers. */
 double attainable_rate(const struct row *row);
+/* This is the time of a round with a barrier that costs nothing. */
+double ideal_round_ns(const struct row *row);

@@ -34,6 +34,9 @@ bool is_of_kind(const struct lb_lock *lock, const char *name) {
 
 bool kinds_validate(const struct lb_lock *lock, struct error *error) {
     struct kinds kinds = kinds_of(lock);
+    if (lock->kind == LB_LOCK && (lock->wait || lock->run_threads))
+        return fail(error, "it is declared as a lock, but has a barrier's functions; end a barrier "
+                           "with LOCKBENCH_BARRIER(...)");
     for (size_t i = 0; i < kinds.count; i++)
         if (kinds.at[i]->validate && !kinds.at[i]->validate(lock, error)) return false;
     return kinds.count > 0 ||

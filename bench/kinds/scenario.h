@@ -40,7 +40,8 @@ struct scenario {
     /* These mean 1 when they are 0, except that `explore` then chooses the turns. `check` repeats
      * the body for each round, on the same primitive. */
     unsigned turns, rounds, instances, permits;
-    bool starts_empty; /* There are no permits. */
+    unsigned searched_turns; /* An exhaustive search takes this many by default, unless it is 0. */
+    bool starts_empty;       /* There are no permits. */
     enum strain strain;
     unsigned weight; /* Sampling picks it this often, against the weights of the others. */
     /* An exhaustive search covers this many values of stage->variant. NULL means one. */

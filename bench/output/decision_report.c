@@ -150,10 +150,10 @@ static const char *reason_in_words(const struct choose_decision *decision) {
         if (!decision->against_reference.own)
             return text(
                 "It is the best finalist in %s, but was not compared with %s, which has no score.",
-                measures, REFERENCE_LOCK);
+                measures, decision->reference);
         return text("Of the finalists that beat %s, it falls least short of the best in %s, over "
                     "all conditions.",
-                    REFERENCE_LOCK, measures);
+                    decision->reference, measures);
     }
 }
 

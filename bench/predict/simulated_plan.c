@@ -55,13 +55,13 @@ static const char *simulated_workloads(void) {
     for (size_t i = 0; i < all.count; i++)
         if (workload_find(all.at[i], &listed, &unused) && listed->simulate)
             words_add(&simulated, all.at[i]);
-    return words_join(simulated, " or ");
+    return words_in_prose(simulated, simulated.count);
 }
 
 static bool check_request(const struct request *request, struct error *error) {
     static const enum column left_out[] = {C_RATE, C_LOAD, C_NEIGHBOURS};
     if (!request->workload->simulate)
-        return fail(error, "only the %s workload can be simulated, and not %s",
+        return fail(error, "only the %s workloads can be simulated, and not %s",
                     simulated_workloads(), request->workload->name);
     for (size_t i = 0; i < sizeof left_out / sizeof *left_out; i++) {
         struct values values = request->settings[left_out[i]];

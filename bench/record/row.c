@@ -95,3 +95,7 @@ bool row_is_lower_bound(const struct row *row, enum column column) {
     if (column == C_TAIL) column = row_tail_column(row);
     return column_is_wait(column) && row_notes(row) & 1U << columns[column].bound_note;
 }
+
+bool row_is_of_barrier(const struct row *row) {
+    return row_says(row, C_WORKLOAD, "barrier");
+}

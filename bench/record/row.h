@@ -37,6 +37,8 @@ struct row row_of_kind(enum row_kind kind);
 /* Returns the kind that a row's columns stand for in a file. */
 enum row_kind row_kind_as_stored(const struct row *row);
 bool row_has(const struct row *row, enum column column);
+/* Its operations are then rounds of all threads. */
+bool row_is_of_barrier(const struct row *row);
 bool row_says(const struct row *row, enum column column, const char *word);
 bool row_in_stage(const struct row *row, enum stage stage);
 enum status row_status(const struct row *row);

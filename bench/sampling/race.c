@@ -18,10 +18,10 @@ static const double FALSE_DROP_RATE = FALSE_SEPARATION_RATE / 10;
 
 static bool add_reference(struct race *race, const struct workload *workload, struct error *error) {
     struct contenders *all = &race->contenders, reference = {0};
+    const char *name = reference_for(workload->name);
     for (race->reference = 0; race->reference < all->count; race->reference++)
-        if (strcmp(all->at[race->reference].spelling, REFERENCE_LOCK) == 0) return true;
-    if (!contenders_add(&reference, REFERENCE_LOCK, workload, (struct words){0}, error))
-        return false;
+        if (strcmp(all->at[race->reference].spelling, name) == 0) return true;
+    if (!contenders_add(&reference, name, workload, (struct words){0}, error)) return false;
     for (size_t i = 0; i < all->count; i++)
         if (same_name(all->at[i].label, reference.at[0].label))
             reference.at[0].label = text("%s.reference", reference.at[0].label);

@@ -133,7 +133,10 @@ static bool finish_loading(void *handle, struct error *error) {
 bool library_load_lock(const struct library *library, struct lb_lock *lock, struct error *error) {
     void *handle = NULL;
     begin_loading(library, false);
-    if (descriptor_load(library->path, lock, &handle, error)) return finish_loading(handle, error);
+    if (descriptor_load(library->path, lock, &handle, error)) {
+        if (!lock->run_threads) return finish_loading(handle, error);
+        fail(error, "it starts its threads itself, through .run_threads");
+    }
     error->kind = ERROR_UNSUPPORTED;
     return false;
 }

@@ -6,29 +6,49 @@
 #include <math.h>
 
 static const char ALONE[] = "alone", WITHIN_CPUS[] = "within the CPUs",
-                  OVERSUBSCRIBED[] = "oversubscribed";
+                  OVERSUBSCRIBED[] = "oversubscribed", BESIDE_NEIGHBOURS[] = "beside neighbours";
 
-static const struct condition {
+struct condition {
     const char *name;
     double threads_per_cpu;       /* 0 stands for a single thread. */
     enum column distinguished_by; /* This setting makes the condition what it is. */
-} conditions[] = {
-    {ALONE, 0},
-    {WITHIN_CPUS, 1},
-    {OVERSUBSCRIBED, 4},
-    {"beside neighbours", 2, C_NEIGHBOURS},
-    {"stalling holder", 1, C_STALL},
-    {"light bursty load", 2, C_RATE},
 };
-enum { CONDITIONS = sizeof conditions / sizeof *conditions };
 
-static const double SHORT_CS_NS = 100, LONG_CS_NS = 5000, SHORT_THINK_NS = 200,
-                    LONG_THINK_NS = 2000;
+enum { MOST_CONDITIONS = 6 };
+/* Each condition of a workload runs with a short and a long value of one length. */
+static const struct condition_set {
+    const char *workload;
+    enum column length;
+    double short_ns, long_ns;
+    struct condition conditions[MOST_CONDITIONS + 1];
+} sets[] = {
+    {"mutex",
+     C_CS,
+     100,
+     5000,
+     {{ALONE, 0},
+      {WITHIN_CPUS, 1},
+      {OVERSUBSCRIBED, 4},
+      {BESIDE_NEIGHBOURS, 2, C_NEIGHBOURS},
+      {"stalling holder", 1, C_STALL},
+      {"light bursty load", 2, C_RATE}}},
+    {"barrier",
+     C_THINK,
+     2000,
+     100e3,
+     {{WITHIN_CPUS, 1},
+      {OVERSUBSCRIBED, 4},
+      {BESIDE_NEIGHBOURS, 1, C_NEIGHBOURS},
+      {"uneven work", 1, C_IMBALANCE}}},
+};
+
+static const double SHORT_THINK_NS = 200, LONG_THINK_NS = 2000, IMBALANCE = 0.5;
 /* The holder stalls for three quarters of the time, and a burst is this much work. */
 static const double STALL_NS = 300e3, WORK_PER_STALL_NS = 100e3, BURST_NS = 100e3, LIGHT_LOAD = 0.1;
 
 struct planner {
     const struct request *user;
+    const struct condition_set *set;
     double cpus; /* Every placement offers at least this many. */
     struct cells {
         ARRAY_OF(struct cell);
@@ -37,7 +57,7 @@ struct planner {
 
 bool condition_is_plain(const struct row *cell) {
     return !(cell->at[C_NEIGHBOURS].number > 0) && !(cell->at[C_STALL].number > 0) &&
-           !row_has(cell, C_RATE);
+           !(cell->at[C_IMBALANCE].number > 0) && !row_has(cell, C_RATE);
 }
 
 static void clear_setting(struct request *request, enum column column) {
@@ -55,20 +75,24 @@ static void set_default(const struct planner *planner, struct request *request, 
         set_number(request, column, fmin(number, columns[column].range.max));
 }
 
-static void set_distinguishing_settings(const struct planner *planner, enum column distinguished_by,
-                                        struct request *request) {
-    double op_ns =
-        fmax(20, request->settings[C_CS].at[0].number + request->settings[C_THINK].at[0].number);
-    if (distinguished_by == C_NEIGHBOURS)
-        set_default(planner, request, C_NEIGHBOURS, planner->cpus);
-    else
-        set_number(request, C_NEIGHBOURS, 0);
-    if (distinguished_by == C_STALL) {
-        set_default(planner, request, C_STALL, STALL_NS);
+/* The setting has this value, or the user's, in the condition that it distinguishes, and else 0. */
+static void set_where_it_distinguishes(const struct planner *planner, enum column distinguished_by,
+                                       struct request *request, enum column column, double number) {
+    if (distinguished_by == column)
+        set_default(planner, request, column, number);
+    else if (columns[column].every_workload || workload_setting(request->workload, column))
+        set_number(request, column, 0);
+}
+
+static void set_mutex_settings(const struct planner *planner, enum column distinguished_by,
+                               struct request *request) {
+    double cs_ns = request->settings[C_CS].at[0].number;
+    set_default(planner, request, C_THINK,
+                cs_ns < planner->set->long_ns ? SHORT_THINK_NS : LONG_THINK_NS);
+    double op_ns = fmax(20, cs_ns + request->settings[C_THINK].at[0].number);
+    set_where_it_distinguishes(planner, distinguished_by, request, C_STALL, STALL_NS);
+    if (distinguished_by == C_STALL)
         set_default(planner, request, C_STALL_EVERY, ceil(WORK_PER_STALL_NS / op_ns));
-    } else {
-        set_number(request, C_STALL, 0);
-    }
     if (distinguished_by == C_RATE) {
         bool has_ideal = op_ns > 20;
         if (!planner->user->given[C_RATE])
@@ -87,30 +111,33 @@ static const char *name_for_threads(const struct row *row) {
     return threads > row->at[C_CPUS].number ? OVERSUBSCRIBED : WITHIN_CPUS;
 }
 
-/* A condition's name includes its section length, and every other setting of which the user gave
+/* A condition's name includes its length, and every other setting of which the user gave
  * several values. */
 static const char *name_of(const struct planner *planner, const char *name, const struct row *row) {
     if (condition_is_plain(row) && planner->user->given[C_THREADS]) name = name_for_threads(row);
-    name = text("%s, %s", name, row_show(row, C_CS));
+    name = text("%s, %s", name, row_show(row, planner->set->length));
     for (enum column column = 0; column < FILE_COLUMNS; column++)
-        if (column != C_CS && planner->user->settings[column].count > 1 && row_has(row, column))
+        if (column != planner->set->length && planner->user->settings[column].count > 1 &&
+            row_has(row, column))
             name = text("%s, %s %s", name, columns[column].title, row_show(row, column));
     return name;
 }
 
-static bool add_condition(struct planner *planner, const struct condition *condition, double cs_ns,
-                          struct error *error) {
+static bool add_condition(struct planner *planner, const struct condition *condition,
+                          double length_ns, struct error *error) {
     struct request request = *planner->user;
     struct plan plan;
     double threads = fmax(2, condition->threads_per_cpu * planner->cpus);
-    set_number(&request, C_CS, cs_ns);
-    set_default(planner, &request, C_THINK, cs_ns < LONG_CS_NS ? SHORT_THINK_NS : LONG_THINK_NS);
+    enum column distinguished_by = condition->distinguished_by;
+    set_number(&request, planner->set->length, length_ns);
     set_default(planner, &request, C_THREADS, condition->threads_per_cpu > 0 ? threads : 1);
-    set_distinguishing_settings(planner, condition->distinguished_by, &request);
+    set_where_it_distinguishes(planner, distinguished_by, &request, C_NEIGHBOURS, planner->cpus);
+    set_where_it_distinguishes(planner, distinguished_by, &request, C_IMBALANCE, IMBALANCE);
+    if (planner->set->length == C_CS) set_mutex_settings(planner, distinguished_by, &request);
     if (!plan_make(&request, &plan, error)) return false;
     for (struct cell *cell = plan.cells; cell < plan.cells + plan.count; cell++) {
-        /* With --neighbours=0 or --stall=0, the user has ruled the condition out. */
-        if (condition->distinguished_by != NO_COLUMN && condition_is_plain(&cell->row)) continue;
+        /* With a value of 0, such as --stall=0, the user has ruled the condition out. */
+        if (distinguished_by != NO_COLUMN && condition_is_plain(&cell->row)) continue;
         double window = isnan(request.window_ns) ? short_window_ns(cell, request.least_window_ns)
                                                  : request.window_ns;
         cell_set_windows(cell, window, request.times_waits ? window : 0);
@@ -123,11 +150,11 @@ static bool add_condition(struct planner *planner, const struct condition *condi
     return true;
 }
 
-/* With the user's own thread counts, the first three conditions are one and the same. */
+/* With the user's own thread counts, the plain conditions are one and the same. */
 static bool applies(const struct planner *planner, const struct condition *condition) {
-    if (condition->distinguished_by != NO_COLUMN || condition == conditions) return true;
-    if (planner->user->given[C_THREADS]) return false;
-    return condition->threads_per_cpu > 1 || planner->cpus > 1;
+    if (condition->distinguished_by != NO_COLUMN) return true;
+    if (planner->user->given[C_THREADS]) return condition == planner->set->conditions;
+    return condition->threads_per_cpu != 1 || planner->cpus > 1;
 }
 
 /* A placement such as "cores" may use fewer CPUs than the process has. */
@@ -143,30 +170,37 @@ static bool count_cpus(const struct request *request, double *cpus, struct error
     return true;
 }
 
+static const struct condition_set *set_of(const struct workload *workload) {
+    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+        if (same_name(sets[i].workload, workload->name)) return &sets[i];
+    return NULL;
+}
+
 bool workload_has_conditions(const struct workload *workload) {
-    return same_name(workload->name, "mutex");
+    return set_of(workload);
 }
 
 bool plan_conditions(const struct request *request, struct plan *plan, struct error *error) {
-    if (!workload_has_conditions(request->workload))
-        return fail(error, "the conditions belong to the mutex workload, not to %s",
+    const struct condition_set *set = set_of(request->workload);
+    if (!set)
+        return fail(error, "the conditions belong to the mutex and barrier workloads, not to %s",
                     request->workload->name);
     if (request->given[C_ROLES])
         return fail(error, "--roles fixes what each thread does, so it cannot go with the "
                            "conditions; use --reads");
     struct request user = *request;
-    struct planner planner = {&user};
+    struct planner planner = {&user, set};
     if (!count_cpus(request, &planner.cpus, error)) return false;
-    if (!user.given[C_CS]) {
-        set_number(&user, C_CS, SHORT_CS_NS);
-        values_add(&user.settings[C_CS], (union value){LONG_CS_NS});
+    struct values *lengths = &user.settings[set->length];
+    if (!user.given[set->length]) {
+        set_number(&user, set->length, set->short_ns);
+        values_add(lengths, (union value){set->long_ns});
     }
     if (!user.given[C_THREADS]) set_number(&user, C_THREADS, 1);
-    for (size_t i = 0; i < user.settings[C_CS].count; i++)
-        for (const struct condition *condition = conditions; condition < conditions + CONDITIONS;
-             condition++)
+    for (size_t i = 0; i < lengths->count; i++)
+        for (const struct condition *condition = set->conditions; condition->name; condition++)
             if (applies(&planner, condition) &&
-                !add_condition(&planner, condition, user.settings[C_CS].at[i].number, error))
+                !add_condition(&planner, condition, lengths->at[i].number, error))
                 return false;
     *plan = (struct plan){planner.cells.at, planner.cells.count};
     return true;

@@ -89,8 +89,7 @@ static void *lock_for_self(const struct lock_set *set, size_t index, struct lb_c
     return NULL;
 }
 
-/* The contract has set-up return 0 or an errno value. */
-static bool check_set_up(int result, struct error *error) {
+bool check_set_up(int result, struct error *error) {
     if (result == 0) return true;
     if (result == ENOTSUP)
         return fail_as(error, ERROR_UNSUPPORTED,

@@ -50,6 +50,8 @@ static inline void *numa_block_at(const struct lock_set *set, unsigned node, siz
     return set->numa_memory + node * set->numa_node_stride + index * set->numa_block_stride;
 }
 
+/* The contract has set-up return 0 or an errno value. It fails as the functions below do. */
+bool check_set_up(int result, struct error *error);
 /* These run the lock's own set-up and tear-down, of all instances and of one thread's part in them.
  * A set-up fails with ERROR_UNSUPPORTED or ERROR_LOCK_FAILED. */
 bool lock_set_init(const struct lock_set *set, struct error *error);

@@ -1,6 +1,7 @@
 /* Creates the threads for a set of locks, and takes them through set-up, work and tear-down. */
 #include "threads/lock_threads.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,10 +36,9 @@ static void set_up_thread(struct lock_threads *all, unsigned index) {
     if (!atomic_exchange(&all->set_up_failed, true)) all->set_up_error = error;
 }
 
-static void *run_thread(void *argument) {
-    struct lock_thread *thread = argument;
-    struct lock_threads *all = thread->all;
-    unsigned index = (unsigned)(thread - all->threads);
+static void run_thread(unsigned index, void *argument) {
+    struct lock_threads *all = argument;
+    all->threads[index].handle = pthread_self();
     set_up_thread(all, index);
     thread_count_add(all, &all->ready);
     await_permission(all, MAY_RUN);
@@ -46,6 +46,25 @@ static void *run_thread(void *argument) {
     thread_count_add(all, &all->finished);
     await_permission(all, MAY_TEAR_DOWN);
     lock_set_leave(all->locks, index);
+}
+
+/* A primitive that starts its own threads is given one, from which it does that. */
+static unsigned threads_to_create(const struct lock_set *locks) {
+    return locks->lock.run_threads ? 1 : locks->threads;
+}
+
+static void *start_thread(void *argument) {
+    struct lock_thread *thread = argument;
+    struct lock_threads *all = thread->all;
+    const struct lock_set *locks = all->locks;
+    if (!locks->lock.run_threads) {
+        run_thread((unsigned)(thread - all->threads), all);
+        return NULL;
+    }
+    int result = locks->lock.run_threads(locks->threads, run_thread, all);
+    if (all->ready.count == locks->threads) return NULL;
+    all->set_up_failed = !check_set_up(result ? result : EINVAL, &all->set_up_error);
+    while (all->ready.count < locks->threads) thread_count_add(all, &all->ready);
     return NULL;
 }
 
@@ -58,10 +77,10 @@ bool lock_threads_create(struct lock_threads *all, struct error *error) {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes,
                               all->has_full_stacks ? FULL_STACK_BYTES : SMALL_STACK_BYTES);
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < threads_to_create(all->locks); i++) {
         struct lock_thread *thread = &all->threads[i];
         thread->all = all;
-        int cause = pthread_create(&thread->handle, &attributes, run_thread, thread);
+        int cause = pthread_create(&thread->created, &attributes, start_thread, thread);
         if (cause)
             return fail(error,
                         "cannot create thread %u of %u: %s; check ulimit -u and -v, or use fewer "
@@ -79,7 +98,8 @@ void lock_threads_start(struct lock_threads *all) {
 
 void lock_threads_end(struct lock_threads *all) {
     allow(all, MAY_TEAR_DOWN);
-    for (unsigned i = 0; i < all->locks->threads; i++) pthread_join(all->threads[i].handle, NULL);
+    for (unsigned i = 0; i < threads_to_create(all->locks); i++)
+        pthread_join(all->threads[i].created, NULL);
     lock_set_destroy(all->locks);
     free(all->threads);
 }

@@ -22,7 +22,7 @@ struct lock_threads {
 
     struct lock_thread {
         struct lock_threads *all;
-        pthread_t handle;
+        pthread_t handle, created; /* They differ only if the primitive has .run_threads. */
     } * threads;
     struct thread_count ready, finished;
     atomic_uint steps_allowed;

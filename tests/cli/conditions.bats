@@ -56,7 +56,7 @@ nothing_runs() {
     refuses 'does not apply to the reduce workload' --workload=reduce --rate=1k
     refuses 'one of throughput, latency, cpu, balanced' --goal=speed
     refuses "is 'all'" gate ttas ttas --conditions=some
-    refuses 'belong to the mutex workload' gate c11 c11 --workload=refcount --conditions=all
+    refuses 'belong to the mutex and barrier workloads' gate c11 c11 --workload=refcount --conditions=all
 }
 
 @test "the goal is kept in the file, and report can rank by another" {

@@ -22,7 +22,7 @@ uses() {
         [format]=table [scale]=log [spread]=bars [size]=page [pictures]=throughput [score]='(x)'
         [cflags]='' [base-cflags]='')
     local -A company=([chunk]=--workload=steal [loop-length]=--workload=steal
-        [imbalance]=--workload=steal [bits]=--workload=refcount [producers]=--workload=handoff
+        [imbalance]=--workload=barrier [bits]=--workload=refcount [producers]=--workload=handoff
         [permits]=--workload=handoff [timeout]=--workload=handoff [burst]=--rate=10%
         [zipf]=--lock-count=4 [stall-every]=--stall=1us [site]=--profile=missing [turns]=--exhaustive
         [lower-is-better]='--score=(x)')

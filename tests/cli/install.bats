@@ -17,9 +17,9 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     find "$ROOT/locks" -path '*/examples' -prune -o \( -name '*.c' -o -name '*.cpp' \) -printf '%f\n' |
         sed 's/\.[a-z]*$//' | sort >files
     grep -qx ticket files
-    lockbench list --names >names
+    for workload in mutex barrier; do lockbench list --names --workload=$workload; done >names
     lockbench list | sed -n '/^Not built/,$s/^  - \([^ ]*\) needs .*/\1/p' >>names
-    sort names | diff files -
+    sort -u names | diff files -
 }
 
 # Prints each whole option name in its input once.

@@ -1,53 +1,48 @@
 #!/usr/bin/env bats
-# A new kind of primitive is one folder, and runs in every engine with no edit to any of them.
+# Each contender is of some kind of primitive, which decides where it can run.
 # shellcheck source=tests/cli/helpers.bash
 source "$BATS_TEST_DIRNAME/helpers.bash"
-# shellcheck source=tests/fixtures/check/helpers.bash
-source "$ROOT/tests/fixtures/check/helpers.bash"
 
-BARRIER=--locks=$ROOT/tests/fixtures/kinds/central-barrier.c
-EARLY=--cflags=-DEARLY=1
-WEAK=--cflags=-DORDER=memory_order_relaxed
+BARRIER=$ROOT/locks/examples/barrier.c
 
-# Links the program's own objects with the folder of a barrier, and makes that the program to test.
-link_with_barrier() {
-    only_unsanitized
-    local folder=$ROOT/tests/fixtures/kinds/barrier
-    env -C "$ROOT" cc -pthread -D_GNU_SOURCE -Ibench -Ilocks -DBODY_SOURCE="\"$folder/body.c\"" -Wl,-S \
-        -Wl,--dynamic-list=scripts/build/exports.txt -o "$PWD/with-barrier" "$folder"/*.c \
-        @build/default/link-arguments
-    LOCKBENCH=$PWD/with-barrier
+@test "a contender of the wrong kind is refused by every command, with the workload that it needs" {
+    wrong='central-spin is not a lock; it is a barrier, and belongs to --workload=barrier'
+    refuses "$wrong" --locks=ticket,central-spin
+    refuses "$wrong" --workload=steal --locks=central-spin
+    refuses "$wrong" gate ticket central-spin
+    refuses "$wrong" choose --workload=mutex --locks=central-spin
+    refuses "$wrong" simulate --machine=chiplet-64 --locks=ticket,central-spin
+    refuses "$wrong" swap --locks=central-spin -- touch ran
+    refuses 'barrier.c is not a lock; it is a barrier' swap --once --locks="$BARRIER" -- touch ran
+    [[ ! -e ran ]]
+    refuses 'is not a lock; it is a barrier' --workload=mutex --locks=barrier
+    refuses "ticket is not a barrier; see 'lockbench list --workload=barrier'" --locks=central-spin,ticket
+    refuses 'is not a barrier' --workload=barrier --locks=spin
+    refuses "did you mean 'central-spin'" --locks=centrl-spin
 }
 
-@test "a barrier passes, and a broken one fails, in a sweep, simulate, check, its sanitizer and explore" {
-    refuses 'its .kind is 1000, which this version of lockbench does not know' check "$BARRIER"
-    link_with_barrier
-    refuses 'is not a lock' "$BARRIER"
-    refuses 'ticket is not a barrier' --workload=barrier --locks=ticket
-
-    trial=(--workload=barrier "$BARRIER" --threads=3 --reps=1 --force --output=rows.csv)
-    for engine in 'run --duration=10ms' 'simulate --machine=two-socket-88'; do
-        read -ra command <<<"$engine"
-        exits 0 lockbench "${command[@]}" "${trial[@]}"
-        [[ $(fields rows.csv status) == ok ]]
-        # A busy machine may give the real threads no time within their window.
-        [[ $engine == run* || $(fields rows.csv ops) -gt 0 ]]
-        exits 1 lockbench "${command[@]}" "${trial[@]}" "$EARLY"
-        [[ $(fields rows.csv status) == violation ]]
+@test "contenders imply their workload, and the locks' groups leave the others out" {
+    for contenders in "$BARRIER" barrier library,central-spin; do
+        exits 0 lockbench --locks="$contenders" --imbalance=10% --dry-run
+        says 'workload: barrier'
     done
+    exits 0 lockbench gate pthread-barrier central-sleep --dry-run
+    says 'workload: barrier'
+    exits 0 lockbench --locks=ttas,packed-cas --dry-run
+    says 'workload: steal'
+    for command in 'list --names' 'choose --dry-run' '--locks=all --dry-run' '--locks=library --dry-run'; do
+        read -ra arguments <<<"$command"
+        exits 0 lockbench "${arguments[@]}"
+        says pthread-mutex
+        exits 1 grep -E 'central-|pthread-barrier' <<<"$output"
+    done
+}
 
-    exits 1 lockbench check "$BARRIER" "$EARLY"
-    says 'FAILED +rounds: a thread left a round before all had entered it'
-    exits 0 lockbench check "$BARRIER"
-    says ' ok +rounds, signals'
-    if sanitizer_works cc; then
-        says 'signals, ThreadSanitizer$'
-        exits 1 lockbench check "$BARRIER" "$WEAK"
-        says 'FAILED +ThreadSanitizer: data race on the protected data'
-    fi
-
-    exits 0 lockbench explore "$BARRIER" --exhaustive --threads=2
-    says '2 threads x 2 +ok +complete'
-    exits 1 lockbench explore "$BARRIER" "$WEAK"
-    says 'FAILED +data race'
+@test "a descriptor whose functions do not go with its kind is refused" {
+    sed 's/LOCKBENCH_BARRIER/LOCKBENCH_LOCK/' "$BARRIER" >as-lock.c
+    refuses 'end a barrier with LOCKBENCH_BARRIER' --locks=as-lock.c
+    sed 's/\.wait =/.acquire =/' "$BARRIER" >no-wait.c
+    refuses 'it has no .wait function' check --locks=no-wait.c
+    sed 's/LOCKBENCH_BARRIER(/LOCKBENCH_LOCK(.kind = 1000, /' "$BARRIER" >unknown.c
+    refuses 'its .kind is 1000, which this version of lockbench does not know' check --locks=unknown.c
 }

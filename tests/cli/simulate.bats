@@ -186,7 +186,7 @@ unwrapped() {
     refuses 'is not a machine file' simulate --machine=.
     refuses 'round has 16 with --placement=compact' simulate "$ROUND" --threads=17
     refuses 'round has 8 with --placement=cores' simulate "$ROUND" --threads=9 --placement=cores
-    refuses 'only the mutex workload' simulate "$ROUND" --workload=refcount
+    refuses 'workloads can be simulated, and not refcount' simulate "$ROUND" --workload=refcount
     refuses '--neighbours cannot be simulated' simulate "$ROUND" --neighbours=1
     refuses '--rate cannot be simulated' simulate "$ROUND" --rate=50%
     refuses '--conditions cannot be simulated' gate mcs clh "$ROUND" --conditions=all

@@ -78,8 +78,8 @@ static void one_lock_under_several_labels_is_rarely_separated(void **state) {
 }
 
 static void add_reference(struct group *rows, double within, double over, double noise) {
-    add_lock(rows, REFERENCE_LOCK, STAGE_FINAL, within, over, noise);
-    set_for_lock(*rows, REFERENCE_LOCK, C_VERIFIED, (union value){.text = NULL});
+    add_lock(rows, reference_for("mutex"), STAGE_FINAL, within, over, noise);
+    set_for_lock(*rows, reference_for("mutex"), C_VERIFIED, (union value){.text = NULL});
 }
 
 static void locks_as_good_as_the_reference_rarely_replace_it(void **state) {
@@ -136,7 +136,7 @@ static const char *with_reader_writer_lock(double rate, double noise) {
     struct group rows = {0};
     add_reference(&rows, 2e6, 2e6, noise);
     add_lock(&rows, "other", STAGE_FINAL, rate ? rate : 1e6, rate ? rate : 1e6, noise);
-    set_for_lock(rows, REFERENCE_LOCK, C_SHARED_MODE, (union value){.text = "no"});
+    set_for_lock(rows, reference_for("mutex"), C_SHARED_MODE, (union value){.text = "no"});
     set_for_lock(rows, "other", C_SHARED_MODE, (union value){.text = rate ? "yes" : "no"});
     for (size_t i = 0; i < rows.count; i++) ((struct row *)rows.at[i])->at[C_READS].number = 0.9;
     return in_words(rows);

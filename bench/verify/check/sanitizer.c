@@ -43,7 +43,7 @@ static bool compile_harness(struct sanitizer *sanitizer, const struct kind *kind
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
         words_add(&arguments, build_dir_path(&plain, text("bench/%s", sources[i])));
     for (const char *const *source = kind->sanitized_sources; *source; source++)
-        words_add(&arguments, **source == '/' ? *source : build_dir_path(&plain, *source));
+        words_add(&arguments, build_dir_path(&plain, *source));
     words_add(&arguments, NULL);
     const char *messages = NULL;
     if (!build_dir_compile(&plain, build_dir_path(&plain, "bench/verify/check/runtime/harness.c"),

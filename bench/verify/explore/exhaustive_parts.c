@@ -28,7 +28,8 @@ static struct searches plan_searches(const struct explore_request *request) {
             const struct scenario *scenario = &scenarios.at[index];
             struct task task = {TASK_EXHAUSTIVE, .scenario = index};
             task.threads = given ? (unsigned)request->threads.at[i].number : 2 + i;
-            task.turns = request->turns ? request->turns : 1U + (task.threads <= 2);
+            task.turns = request->turns ? request->turns : scenario->searched_turns;
+            if (!task.turns) task.turns = 1U + (task.threads <= 2);
             if (scenario->turns) task.turns = scenario->turns;
             if (scenario_variants(scenario, &request->contender->entry->lock,
                                   task.threads * task.turns))
