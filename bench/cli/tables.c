@@ -196,7 +196,7 @@ const struct command_info commands[COMMANDS] = {
               "lockbench plot results/demo.csv --format=png\n"
               "lockbench plot a.csv --format=pdf --size=column --no-titles --locks=mcs,ticket"},
     [REPORT] = {"report", "FILE...", 1, SIZE_MAX, report_command, "summarise result files",
-                "table|markdown|csv|json|gobench|html|junit", INSTEAD_OF_STDOUT,
+                "table|markdown|csv|json|gobench|html|junit|folded", INSTEAD_OF_STDOUT,
                 "lockbench report old.csv new.csv --format=html --output=report.html"},
     [CHECK] = {"check", "", 0, 0, check_command, "test locks for correctness on real threads", NULL,
                NULL, "lockbench check --locks=./mine.c"},

@@ -9,90 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SITES_ALWAYS_SHOWN = 5, SITES_SHOWN = 10, SITES_PLOTTED = 15, LONGEST_PLOT_LABEL = 66 };
-
-static double share_of(double part, double whole) {
-    return whole > 0 ? fmin(part / whole, 1) : 0;
-}
-
-static const char *show_share(double share) {
-    if (share > 0 && share < 0.001) return "<0.1%";
-    return text(share > 0 && share < 0.1 ? "%.1f%%" : "%.0f%%", 100 * share);
-}
-
-static const char *show_count(double count) {
-    return isnan(count) ? "-" : text("%.0f", count);
-}
-
-static const char *show_time(const struct site *site, enum site_column column) {
-    return show_measure(site->at[column].number, UNIT_TIME);
-}
-
-/* Beyond the first few, a site is worth its lines only if it lost some time. */
-static size_t sites_worth_showing(const struct profile *profile, size_t most) {
-    size_t shown = 0;
-    while (shown < profile->count && shown < most &&
-           (shown < SITES_ALWAYS_SHOWN || profile->at[shown].at[S_WAIT].number > 0))
-        shown++;
-    return shown;
-}
-
-static void add_losses(struct document *document, const struct profile *profile, size_t shown) {
-    struct table table = {0};
-    table_columns(&table, "#,time lost,share,acquisitions,contended,retakes,failed", 'r');
-    table_column(&table, "site", 'l');
-    for (size_t i = 0; i < shown; i++) {
-        const union value *at = profile->at[i].at;
-        struct line *line = table_line(&table);
-        LINE_ADD(line, text("%zu", i + 1), show_time(&profile->at[i], S_WAIT),
-                 show_share(share_of(at[S_WAIT].number, at[S_THREAD_TIME].number)),
-                 show_count(at[S_ACQUISITIONS].number),
-                 show_share(share_of(at[S_CONTENDED].number, at[S_ACQUISITIONS].number)),
-                 at[S_RETAKES].number > 0 ? show_count(at[S_RETAKES].number) : "-",
-                 at[S_FAILED].number > 0 ? show_count(at[S_FAILED].number) : "-", at[S_SITE].text);
-    }
-    document_add_table(document, table);
-}
-
-static void add_times(struct document *document, const struct profile *profile, size_t shown) {
-    static const enum site_column times[] = {S_WAIT_P50, S_WAIT_P99, S_WAIT_MAX, S_HOLD_P50,
-                                             S_HOLD_P99, S_GAP_P50,  S_GAP_P99};
-    struct table table = {0};
-    table_columns(&table, "#", 'r');
-    table_column(&table, "kind", 'l');
-    table_columns(&table, "locks,threads,reads,wait p50,p99,longest,hold p50,p99,gap p50,p99", 'r');
-    for (size_t i = 0; i < shown; i++) {
-        const union value *at = profile->at[i].at;
-        struct line *line = table_line(&table);
-        LINE_ADD(line, text("%zu", i + 1), at[S_KIND].text, show_count(at[S_LOCKS].number),
-                 show_count(at[S_THREADS].number));
-        bool has_reads = strcmp(at[S_KIND].text, "rwlock") == 0 && !isnan(at[S_READ_SHARE].number);
-        words_add(&line->cells, has_reads ? show_share(at[S_READ_SHARE].number) : "-");
-        for (size_t time = 0; time < sizeof times / sizeof *times; time++)
-            words_add(&line->cells, show_time(&profile->at[i], times[time]));
-    }
-    document_add_table(document, table);
-}
-
-void add_profile_sites(struct document *document, const struct profile *profile, bool all_sites) {
-    const struct site *first = &profile->at[0];
-    size_t shown = all_sites ? profile->count : sites_worth_showing(profile, SITES_SHOWN);
-    document_add(document, HEADING, "Lock sites, by time lost");
-    add_losses(document, profile, shown);
-    add_times(document, profile, shown);
-    if (shown < profile->count)
-        document_add(document, PARAGRAPH,
-                     text("The profile has %s; 'report --all' shows them.",
-                          text_counted(profile->count - shown, "more site")));
-    struct words holders = {0};
-    for (size_t i = 0; i < shown; i++) {
-        const union value *at = profile->at[i].at;
-        if (at[S_HELD_BY].text &&
-            (all_sites || at[S_WAIT].number > 0.01 * first->at[S_WAIT].number))
-            words_add(&holders, text("#%zu waited for %s", i + 1, at[S_HELD_BY].text));
-    }
-    document_add_list(document, "Who held the lock", holders);
-}
+enum { SITES_PLOTTED = 15, LONGEST_PLOT_LABEL = 66 };
 
 static const char *waiting_in_words(const struct profile *profile,
                                     const struct profile_findings *found) {
@@ -248,23 +165,13 @@ static json_t *account_json(const struct profile_findings *found) {
 }
 
 void write_profile_json(const struct profile *profile, FILE *out) {
-    json_t *sites = json_array();
-    for (const struct site *site = profile->at; site < profile->at + profile->count; site++) {
-        json_t *object = json_object();
-        for (enum site_column column = 0; column < SITE_COLUMNS; column++) {
-            json_t *value = holds_text(&site_columns[column])
-                                ? json_pack("s?", site->at[column].text)
-                                : json_figure(site->at[column].number);
-            json_object_set_new(object, site_columns[column].name, value);
-        }
-        json_array_append_new(sites, object);
-    }
     struct profile_findings found = profile_findings_of(profile);
-    put_json(json_pack("{ss so sb sb so so so}", "verdict", profile_verdict_names[found.verdict],
+    put_json(json_pack("{ss so sb sb so so so so}", "verdict", profile_verdict_names[found.verdict],
                        "remarks", json_words(verdict_in_words(profile, &found)),
                        "worth_trying_locks", found.is_worth_trying_locks, "can_swap",
                        found.can_swap, "waiting_share", json_figure(found.waiting_share), "account",
-                       account_json(&found), "sites", sites),
+                       account_json(&found), "sites", profile_sites_json(profile), "locks",
+                       profile_locks_json(profile)),
              JSON_INDENT(1), out);
     fputc('\n', out);
 }

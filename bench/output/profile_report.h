@@ -2,10 +2,9 @@
 #pragma once
 #include "output/document.h"
 #include "output/plot/page.h"
+#include "output/profile_tables.h"
 #include "record/profile.h"
 
-/* The tables show the worst few sites, or with `all_sites` every one. */
-void add_profile_sites(struct document *document, const struct profile *profile, bool all_sites);
 /* Whether locks are the problem, and what to try next. `path` is NULL when there is no file. */
 void add_profile_answer(struct document *document, const struct profile *profile,
                         const char *lockbench, const char *path);

@@ -200,6 +200,8 @@ static bool check_suits(const struct conclusion *conclusion, struct report_reque
     bool needs_verdict = request.needs_verdict || is_in(request, "junit");
     if (conclusion->kind == CONCLUSION_PROFILE && (needs_verdict || is_in(request, "gobench")))
         return fail(error, "a profile has no --format=%s", request.format);
+    if (conclusion->kind != CONCLUSION_PROFILE && is_in(request, "folded"))
+        return fail(error, "only a profile has call stacks for --format=folded");
     if (is_in(request, "csv") || is_in(request, "gobench")) return true;
     if (needs_verdict && conclusion->kind == CONCLUSION_SWAP)
         return fail(error, "only the result file of a gate has a verdict, and this is a swap's");
@@ -214,6 +216,8 @@ bool write_report(const struct conclusion *conclusion, struct report_request req
     if (!check_suits(conclusion, request, error)) return false;
     if (is_in(request, "csv") && conclusion->kind == CONCLUSION_PROFILE)
         profile_write(&conclusion->results->profile, out);
+    else if (is_in(request, "folded"))
+        write_folded_stacks(&conclusion->results->profile, out);
     else if (is_in(request, "csv"))
         write_cells_csv(conclusion->all, out);
     else if (is_in(request, "gobench"))

@@ -1,7 +1,9 @@
 /* Picks a site from a profile file, and reads its distributions. */
 #include "program/profile_replay.h"
 
+#include "program/profile_sites.h"
 #include "record/reader.h"
+#include "record/site_waits.h"
 #include "system/random.h"
 
 #include <inttypes.h>
@@ -59,19 +61,60 @@ static bool read_quantiles(const struct site *site, enum site_column column,
     return true;
 }
 
-bool lock_profile_load(const char *path, const char *site_name, struct lock_profile *loaded,
+bool profile_site_load(const char *path, const char *site_name, struct site *site,
                        struct error *error) {
     struct results file = {0};
     bool is_read = results_read(&file, path, error);
     if (!file.is_profile && (is_read || strstr(error->text, "result file")))
         return fail(error, "%s is not a profile; 'lockbench profile -- COMMAND' writes one", path);
     if (!is_read) return false;
-    struct profile profile = file.profile;
-    const struct site *site = &profile.at[0];
-    if (site_name && !find_site(&profile, site_name, &site, error))
+    const struct site *found = &file.profile.at[0];
+    if (site_name && !find_site(&file.profile, site_name, &found, error))
         return fail_in(error, "%s", path);
+    *site = *found;
+    return true;
+}
+
+struct call_stacks site_call_paths(const struct site *site) {
+    struct call_stacks stacks = {0};
+    if (!site->at[S_CALL_PATHS].text) return stacks;
+    struct words paths = words_split(site->at[S_CALL_PATHS].text, '|');
+    for (size_t i = 0; i < paths.count; i++) {
+        struct call_stack stack = {0};
+        struct words frames = words_split(paths.at[i], ';');
+        for (size_t j = 0; j < frames.count; j++) {
+            const char *frame = frames.at[j], *plus = strrchr(frame, '+');
+            if (!plus) break;
+            ARRAY_ADD(&stack, (struct file_address){text("%.*s", (int)(plus - frame), frame),
+                                                    strtoull(plus + 1, NULL, 16)});
+        }
+        if (stack.count == frames.count) ARRAY_ADD(&stacks, stack);
+    }
+    return stacks;
+}
+
+/* A replay repeats holds and gaps, which only a lock that the library followed has. */
+static bool check_replayable(const struct site *site, struct error *error) {
+    const char *kind = site->at[S_KIND].text;
+    if (site_is_sampled(site))
+        return fail(error, "its waits were sampled from outside, which shows no holds or gaps");
+    for (enum lock_kind known = 0; known < LOCK_KINDS; known++)
+        if (same_name(kind, lock_kind_names[known]) && !is_held_and_released(known))
+            return fail(error,
+                        "it waits on a %s, whose holds and gaps cannot be seen; --site picks "
+                        "another",
+                        lock_kind_names[known]);
+    return true;
+}
+
+bool lock_profile_load(const char *path, const char *site_name, struct lock_profile *loaded,
+                       struct error *error) {
+    struct site chosen;
+    const struct site *site = &chosen;
+    if (!profile_site_load(path, site_name, &chosen, error)) return false;
     loaded->site = site->at[S_SITE].text;
-    if (!read_quantiles(site, S_HOLD_QUANTILES, loaded->hold_ns, error) ||
+    if (!check_replayable(site, error) ||
+        !read_quantiles(site, S_HOLD_QUANTILES, loaded->hold_ns, error) ||
         !read_quantiles(site, S_GAP_QUANTILES, loaded->gap_ns, error))
         return fail_in(error, "%s: %s cannot be replayed", path, loaded->site);
     if (isnan(site->at[S_READ_SHARE].number) || isnan(site->at[S_EFFECTIVE_LOCKS].number))

@@ -2,11 +2,11 @@
 #include "program/profile_run.h"
 
 #include "program/libraries.h"
+#include "program/profile_area.h"
 #include "program/profile_sampler.h"
 #include "program/profile_sites.h"
 #include "system/clock.h"
 #include "system/random.h"
-#include "system/work.h"
 
 #include <math.h>
 
@@ -17,28 +17,13 @@ struct watcher {
     uint64_t random;
 };
 
-static unsigned slots_used(const struct profile_area *area) {
-    return area->slots.used < PROFILE_SLOTS ? area->slots.used : PROFILE_SLOTS;
-}
-
-/* A process that is killed or calls _exit cannot say when its threads ended, so we keep looking. */
-static void note_living_threads(struct profile_area *area) {
-    uint64_t now = now_ns();
-    for (unsigned slot = 0; slot < slots_used(area); slot++) {
-        struct thread_slot *thread = &area->thread_slots[slot];
-        uint64_t owner = area->slots.owners[slot];
-        if (thread->ended || slot_owner_is_gone(owner)) continue;
-        thread->seen_ns = now;
-    }
-}
-
 /* A short run needs early looks. Later the pauses grow until looking takes 2% of one CPU. They are
  * random, so that they cannot fall into step with the program. */
 static uint64_t tick(void *context) {
     enum { FIRST_RATIO = 6, LAST_RATIO = 50, LEAST_COST_NS = 200000 };
     struct watcher *watcher = context;
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    note_living_threads(watcher->area);
+    area_note_living_threads(watcher->area);
     sample_threads(&watcher->sampler, watcher->launch->keeper);
     double cost_ns = fmax((double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns), LEAST_COST_NS);
     double ratio = fmin(FIRST_RATIO + watcher->sampler.looks, LAST_RATIO);
@@ -62,18 +47,14 @@ static void fill_evidence(const struct watcher *watcher, union value *at) {
 
 static struct site totals_of(struct profile_area *area, const struct launch *launch,
                              struct site totals) {
-    uint64_t thread_ns = 0;
-    for (unsigned slot = 0; slot < slots_used(area); slot++) {
-        thread_slot_close(area, &area->thread_slots[slot]);
-        thread_ns += area->thread_slots[slot].earlier_ns;
-    }
+    struct timed_totals timed = area_totals(area);
     totals.at[S_FORMAT].number = PROFILE_FORMAT;
     totals.at[S_ELAPSED].number = (double)launch->elapsed_ns;
     totals.at[S_CPU_TIME].number = (double)launch->end.cpu_ns;
-    totals.at[S_THREAD_TIME].number = (double)thread_ns;
-    totals.at[S_ALL_THREADS].number = area->threads;
-    totals.at[S_PROCESSES].number = area->processes;
-    totals.at[S_UNRECORDED].number = (double)area->unrecorded;
+    totals.at[S_THREAD_TIME].number = timed.thread_ns;
+    totals.at[S_ALL_THREADS].number = timed.threads;
+    totals.at[S_PROCESSES].number = timed.processes;
+    totals.at[S_UNRECORDED].number = timed.unrecorded;
     return totals;
 }
 
@@ -85,17 +66,18 @@ bool profile_run(struct words command, const struct site *labels, struct profile
         !shared_file_open(&shared, sizeof(struct profile_area), error))
         return false;
     struct profile_area *area = shared.memory;
-    area->clock_cost_ns = clock_cost_ns();
+    area_prepare(area);
+    area_start_counting(area);
     run->launch.shared_memory = shared.path;
     struct watcher watcher = {area, &run->launch, .random = now_ns()};
     run->launch.context = &watcher;
     bool ok = launch_run(&run->launch, error);
     if (ok) {
         process_ended(area, run->launch.process, run->launch.ended_ns);
-        note_living_threads(area);
+        area_note_living_threads(area);
         run->totals = totals_of(area, &run->launch, *labels);
         fill_evidence(&watcher, run->totals.at);
-        run->profile = profile_of_area(area, &run->totals);
+        run->profile = profile_of_waits(area, (struct sampled_waits){0}, &run->totals);
     }
     run->launch.context = NULL;
     shared_file_close(&shared);

@@ -1,20 +1,33 @@
-/* Adds up what the threads recorded for each call path into one row for each site. */
+/* Gives each timed path and each sampled wait to its site, of which there is one for each name and
+ * kind. */
 #include "program/profile_sites.h"
-#include "program/site_names.h"
-#include "system/memory.h"
 
+#include "program/site_details.h"
+#include "program/site_figures.h"
+#include "record/records.h"
+#include "record/site_waits.h"
+#include "system/memory.h"
+#include "system/random.h"
+
+#include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { HOLDERS_NAMED = 3, LEAST_SAMPLE_PAIRS = 20, NO_SITE = -1 };
-static const char *const kind_names[LOCK_KINDS] = {
-    [LOCK_MUTEX] = "mutex", [LOCK_RWLOCK] = "rwlock", [LOCK_SPINLOCK] = "spinlock"};
+const char *const lock_kind_names[LOCK_KINDS] = {
+    [LOCK_MUTEX] = "mutex",     [LOCK_RWLOCK] = "rwlock",       [LOCK_SPINLOCK] = "spinlock",
+    [LOCK_BARRIER] = "barrier", [LOCK_CONDITION] = "condition", [LOCK_SEMAPHORE] = "semaphore",
+    [LOCK_FUTEX] = "futex"};
 
 struct collector {
-    const struct profile_area *area;
-    const struct tally *tallies_end;
+    const struct site *common;
+    struct site_namer namer;
     struct profile profile;
-    int site_of[MAX_PATHS];
+    struct wait_details details;
+
+    struct timed_paths paths;
+    const char *modules[MAX_MODULES];
+    struct call_stack stacks[MAX_STACKS];
 };
 
 static bool same_text(const char *a, const char *b) {
@@ -22,163 +35,178 @@ static bool same_text(const char *a, const char *b) {
 }
 
 static bool same_site(const struct site *a, const struct site *b) {
-    return same_text(a->at[S_SITE].text, b->at[S_SITE].text) &&
-           same_text(a->at[S_KIND].text, b->at[S_KIND].text) &&
-           same_text(a->at[S_FILE].text, b->at[S_FILE].text);
+    static const enum site_column identity[] = {S_SITE, S_KIND, S_FILE, S_SAMPLED};
+    for (size_t i = 0; i < sizeof identity / sizeof *identity; i++)
+        if (!same_text(a->at[identity[i]].text, b->at[identity[i]].text)) return false;
+    return true;
 }
 
-static void assign_site(struct collector *collector, struct site_namer *namer, uint32_t number,
-                        const struct site *common) {
-    const struct call_path *path = &collector->area->paths[number];
-    struct profile *profile = &collector->profile;
-    struct site site = *common;
-    unsigned kind = number < FIRST_PATH ? number - FIRST_OVERFLOW_PATH : path->kind;
-    site.at[S_KIND].text = kind_names[kind % LOCK_KINDS];
-    name_site(namer, path, &site);
+static size_t index_of_site(struct profile *profile, const struct site *site) {
     size_t index = 0;
-    while (index < profile->count && !same_site(&profile->at[index], &site)) index++;
-    if (index == profile->count) ARRAY_ADD(profile, site);
-    collector->site_of[number] = (int)index;
+    while (index < profile->count && !same_site(&profile->at[index], site)) index++;
+    if (index == profile->count) ARRAY_ADD(profile, *site);
+    return index;
 }
 
-static int site_of_path(const struct collector *collector, uint32_t path) {
-    return path < MAX_PATHS ? collector->site_of[path] : NO_SITE;
+/* The program could have overwritten the shared memory, so no number in it is trusted. */
+static struct file_address address_of(struct collector *collector, struct frame frame) {
+    uint32_t number = frame.module % MAX_MODULES;
+    const char **module = &collector->modules[number];
+    if (number && !*module)
+        *module = text("%.*s", MODULE_NAME_BYTES, collector->paths.area->modules[number].file);
+    return (struct file_address){*module, frame.address};
 }
 
-static void distinct_merge(struct distinct *into, const struct distinct *from) {
-    for (unsigned i = 0; i < EXACT_PLACES; i++)
-        if (from->exact[i]) distinct_add_exact(into, from->exact[i]);
-    for (unsigned i = 0; i < RANKS; i++) distinct_raise_rank(into, i, from->ranks[i]);
+static struct call_stack stack_of(struct collector *collector, const struct frame *frames,
+                                  unsigned depth, unsigned most) {
+    struct call_stack stack = {0};
+    for (unsigned i = 0; i < depth && i < most; i++)
+        ARRAY_ADD(&stack, address_of(collector, frames[i]));
+    return stack;
 }
 
-/* While many ranks are still 0, their number gives the better estimate. */
-static double distinct_count(const struct distinct *set) {
-    if (set->count <= EXACT_COUNT) return set->count;
-    double sum = 0, zeros = 0, ranks = RANKS;
-    for (unsigned i = 0; i < RANKS; i++) {
-        sum += ldexp(1, -set->ranks[i]);
-        if (set->ranks[i] == 0) zeros++;
+static struct site_path path_of(struct collector *collector, uint32_t number) {
+    const struct call_path *path = &collector->paths.area->paths[number];
+    struct call_stack stack = stack_of(collector, path->frames, path->depth, MAX_FRAMES);
+    return (struct site_path){stack, path->holder <= stack.count ? path->holder : 0,
+                              address_of(collector, path->release)};
+}
+
+/* A path is left out if it has no room, or a module that the column cannot name. */
+static void add_call_path(struct site *site, struct call_stack stack, size_t depth) {
+    struct words frames = {0};
+    for (size_t i = 0; i < depth; i++) {
+        const char *module = stack.at[i].module;
+        if (!module || strpbrk(module, ";|") || text_printable(module) != module) return;
+        words_add(&frames, text("%s+0x%" PRIx64, module, stack.at[i].address));
     }
-    double estimate = 0.7213 / (1 + 1.079 / ranks) * ranks * ranks / sum;
-    if (estimate <= 2.5 * ranks && zeros > 0) estimate = ranks * log(ranks / zeros);
-    return fmax(round(estimate), EXACT_COUNT + 1);
+    const char *path = words_join(frames, ";"), *earlier = site->at[S_CALL_PATHS].text;
+    if (depth == 0 || (earlier && words_have(words_split(earlier, '|'), path))) return;
+    const char *all = earlier ? text("%s | %s", earlier, path) : path;
+    if (strlen(all) < MAX_FIELD_BYTES) site->at[S_CALL_PATHS].text = all;
 }
 
-static void merge_samples(struct path_samples *into, const struct path_samples *from) {
-    histogram_merge(&into->waits, &from->waits);
-    histogram_merge(&into->holds, &from->holds);
-    histogram_merge(&into->gaps, &from->gaps);
-    distinct_merge(&into->locks, &from->locks);
-    distinct_merge(&into->threads, &from->threads);
-    if (from->has_ordinary_mutex) into->has_ordinary_mutex = true;
-    into->sample_pairs += from->sample_pairs;
-    into->same_lock_pairs += from->same_lock_pairs;
+static void assign_path(struct collector *collector, uint32_t number) {
+    struct site_path path = path_of(collector, number);
+    struct site site = *collector->common;
+    site.at[S_KIND].text = lock_kind_names[collector->paths.totals[number].kind];
+    site.at[S_SAMPLED].text = "no";
+    size_t depth = name_site(&collector->namer, &path, &site);
+    size_t index = index_of_site(&collector->profile, &site);
+    add_call_path(&collector->profile.at[index], path.stack, depth);
+    collector->paths.site_of[number] = (int)index;
 }
 
-static double quantile_of(const struct histogram *histogram, uint64_t count, double share) {
-    if (count == 0) return NAN;
-    return histogram_at_rank(histogram, (uint64_t)fmax(1, ceil(share * (double)count)));
+static void add_timed_detail(struct collector *collector, const struct wait_record *record) {
+    const struct timed_paths *paths = &collector->paths;
+    uint32_t path = record->path % MAX_PATHS, number = record->stack % MAX_STACKS;
+    if (!record->wait_ns || paths->site_of[path] == NO_SITE) return;
+    const struct wait_stack *stack = &paths->area->stacks[number];
+    if (collector->stacks[number].count == 0)
+        collector->stacks[number] =
+            stack_of(collector, stack->frames, stack->depth, MAX_STACK_FRAMES);
+    const char *program = address_of(collector, (struct frame){record->program}).module;
+    struct lock_place lock = {record->process, program ? basename(program) : NULL, record->address,
+                              address_of(collector, record->variable)};
+    ARRAY_ADD(&collector->details,
+              (struct wait_detail){(size_t)paths->site_of[path],
+                                   paths->totals[path].lost_share * (double)record->wait_ns,
+                                   record->identity, lock, collector->stacks[number]});
 }
 
-/* Fills in p50 and the two columns after it, and returns the text of all quantiles, or NULL. */
-static const char *fill_percentiles(const struct histogram *histogram, union value *p50) {
-    uint64_t count = histogram_count(histogram);
-    p50[0].number = quantile_of(histogram, count, 0.5);
-    p50[1].number = quantile_of(histogram, count, 0.9);
-    p50[2].number = quantile_of(histogram, count, 0.99);
-    if (count == 0) return NULL;
-    struct text_buffer buffer;
-    text_buffer_open(&buffer);
-    for (unsigned i = 0; i < SITE_QUANTILES; i++)
-        fprintf(buffer.out, "%s%.0f", i ? " " : "",
-                quantile_of(histogram, count, (i + 0.5) / (double)SITE_QUANTILES));
-    return text_buffer_close(&buffer);
+static void add_timed_details(struct collector *collector, const struct profile_area *area) {
+    for (size_t book = 1; book <= area->book_count && book < MAX_BOOKS; book++)
+        for (size_t i = 0; i < WAIT_RECORDS; i++)
+            add_timed_detail(collector, &area->books[book].records[i]);
+    for (uint32_t number = 1; number < MAX_STACKS; number++)
+        if (area->stack_keys[number])
+            add_timed_detail(collector,
+                             &(struct wait_record){.wait_ns = area->stacks[number].other_locks_ns,
+                                                   .path = area->stacks[number].path,
+                                                   .stack = number});
 }
 
-/* Two threads want the same one of n equally used locks once in n times. */
-static double effective_locks(const struct path_samples *samples, double locks) {
-    if (locks == 1 || samples->sample_pairs < LEAST_SAMPLE_PAIRS) return locks;
-    if (samples->same_lock_pairs == 0) return fmax(locks, (double)samples->sample_pairs);
-    return round(10 * (double)samples->sample_pairs / (double)samples->same_lock_pairs) / 10;
-}
-
-static void fill_samples(const struct collector *collector, int index, union value *at) {
-    struct path_samples *sum = pool_alloc(1, sizeof *sum);
-    for (uint32_t path = 0; path < MAX_PATHS; path++)
-        if (collector->site_of[path] == index) merge_samples(sum, &collector->area->samples[path]);
-    fill_percentiles(&sum->waits, &at[S_WAIT_P50]);
-    at[S_HOLD_QUANTILES].text = fill_percentiles(&sum->holds, &at[S_HOLD_P50]);
-    at[S_GAP_QUANTILES].text = fill_percentiles(&sum->gaps, &at[S_GAP_P50]);
-    at[S_LOCKS].number = distinct_count(&sum->locks);
-    at[S_THREADS].number = distinct_count(&sum->threads);
-    at[S_EFFECTIVE_LOCKS].number = effective_locks(sum, at[S_LOCKS].number);
-    at[S_SWAPPABLE].text = sum->has_ordinary_mutex ? "yes" : "no";
-    pool_free(sum);
-}
-
-/* `blamed` has the time for which each site was waited for, and is used up. */
-static const char *holders_in_words(const struct profile *profile, double *blamed, double wait_ns) {
-    struct words holders = {0};
-    while (holders.count < HOLDERS_NAMED) {
-        size_t most = 0;
-        for (size_t i = 1; i < profile->count; i++)
-            if (blamed[i] > blamed[most]) most = i;
-        if (blamed[most] <= 0.01 * wait_ns) break;
-        words_add(&holders, text("%.0f%% %s", 100 * blamed[most] / wait_ns,
-                                 profile->at[most].at[S_SITE].text));
-        blamed[most] = 0;
+static void add_timed_sites(struct collector *collector, const struct profile_area *area) {
+    const struct path_total *totals = area_path_totals(area);
+    collector->paths.area = area;
+    collector->paths.totals = totals;
+    for (uint32_t number = 0; number < MAX_PATHS; number++) {
+        collector->paths.site_of[number] = NO_SITE;
+        if (!totals[number].is_site) continue;
+        struct site_path path = path_of(collector, number);
+        learn_wrappers(&collector->namer, &path);
     }
-    return holders.count ? words_join(holders, "; ") : NULL;
+    for (uint32_t number = 0; number < MAX_PATHS; number++)
+        if (totals[number].is_site) assign_path(collector, number);
+    fill_timed_figures(&collector->paths, &collector->profile);
+    add_timed_details(collector, area);
 }
 
-static void fill_counts(const struct collector *collector, int index, union value *at) {
-    struct tally sum = {0};
-    double *blamed = pool_alloc(collector->profile.count, sizeof *blamed);
-    for (const struct tally *tally = collector->area->tallies; tally < collector->tallies_end;
-         tally++) {
-        if (site_of_path(collector, tally->path) != index) continue;
-        sum.acquisitions += tally->acquisitions;
-        sum.reads += tally->reads;
-        sum.contended += tally->contended;
-        sum.retakes += tally->retakes;
-        sum.failures += tally->failures;
-        sum.wait_ns += tally->wait_ns;
-        if (tally->longest_wait_ns > sum.longest_wait_ns)
-            sum.longest_wait_ns = tally->longest_wait_ns;
-        for (unsigned i = 0; i < BLAMED_PATHS; i++) {
-            int holder = site_of_path(collector, tally->blames[i].path);
-            if (holder != NO_SITE) blamed[holder] += (double)tally->blames[i].wait_ns;
-        }
+/* A library's own lock is named for the call too, since the user's line shows no lock. */
+static size_t site_of_sampled(struct collector *collector, const struct sampled_wait *wait) {
+    struct site_namer *namer = &collector->namer;
+    struct site site = *collector->common;
+    enum lock_kind kind = wait->kind == LOCK_FUTEX ? kind_of_futex(namer, wait->stack) : wait->kind;
+    name_site(namer, &(struct site_path){wait->stack}, &site);
+    const char *call = kind == LOCK_FUTEX ? name_library_call(namer, wait->stack) : NULL;
+    if (call && strcmp(call, "syscall") != 0)
+        site.at[S_SITE].text = text("%s in %s", site.at[S_SITE].text, call);
+    site.at[S_KIND].text = lock_kind_names[kind];
+    site.at[S_SAMPLED].text = "yes";
+    site.at[S_SWAPPABLE].text = "no";
+    site.at[S_ACQUISITIONS].number = site.at[S_CONTENDED].number = site.at[S_WAIT].number = 0;
+    site.at[S_LOCKS].number = site.at[S_THREADS].number = 0;
+    return index_of_site(&collector->profile, &site);
+}
+
+/* A lock or a thread that was seen at a site. */
+struct sighting {
+    size_t site;
+    uint64_t thing;
+};
+
+static int by_site_and_thing(const void *first, const void *second) {
+    const struct sighting *a = first, *b = second;
+    if (a->site != b->site) return a->site < b->site ? -1 : 1;
+    return (a->thing > b->thing) - (a->thing < b->thing);
+}
+
+static void count_different(struct sighting *seen, size_t count, struct profile *profile,
+                            enum site_column column) {
+    qsort(seen, count, sizeof *seen, by_site_and_thing);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || by_site_and_thing(&seen[i - 1], &seen[i]) != 0)
+            profile->at[seen[i].site].at[column].number++;
+}
+
+static void add_sampled_sites(struct collector *collector, struct sampled_waits sampled) {
+    struct sighting *locks = pool_alloc(sampled.count, sizeof *locks);
+    struct sighting *threads = pool_alloc(sampled.count, sizeof *threads);
+    for (size_t i = 0; i < sampled.count; i++) {
+        const struct sampled_wait *wait = &sampled.at[i];
+        size_t index = site_of_sampled(collector, wait);
+        uint64_t identity = mix_bits(mix_bits((uint64_t)wait->lock.process) + wait->lock.address);
+        double wait_ns = round(wait->wait_ns);
+        collector->profile.at[index].at[S_WAIT].number += wait_ns;
+        ARRAY_ADD(&collector->details,
+                  (struct wait_detail){index, wait_ns, identity, wait->lock, wait->stack});
+        locks[i] = (struct sighting){index, identity};
+        threads[i] = (struct sighting){index, (uint64_t)wait->thread};
     }
-    /* A thread may have been killed between counting the wait and counting the acquisition. */
-    at[S_ACQUISITIONS].number = fmax((double)sum.acquisitions, (double)sum.contended);
-    at[S_CONTENDED].number = (double)sum.contended;
-    at[S_RETAKES].number = (double)sum.retakes;
-    at[S_FAILED].number = (double)sum.failures;
-    at[S_WAIT].number = (double)sum.wait_ns;
-    at[S_WAIT_MAX].number = sum.wait_ns ? (double)sum.longest_wait_ns : NAN;
-    at[S_READ_SHARE].number = sum.reads ? (double)sum.reads / at[S_ACQUISITIONS].number : 0;
-    at[S_HELD_BY].text = holders_in_words(&collector->profile, blamed, (double)sum.wait_ns);
-    pool_free(blamed);
+    count_different(locks, sampled.count, &collector->profile, S_LOCKS);
+    count_different(threads, sampled.count, &collector->profile, S_THREADS);
 }
 
-struct profile profile_of_area(const struct profile_area *area, const struct site *common) {
+struct profile profile_of_waits(const struct profile_area *area, struct sampled_waits sampled,
+                                const struct site *common) {
     struct collector *collector = pool_alloc(1, sizeof *collector);
-    struct site_namer *namer = pool_alloc(1, sizeof *namer);
-    unsigned last_tally = area->tally_count < MAX_TALLIES ? area->tally_count : MAX_TALLIES - 1;
-    collector->area = namer->area = area;
-    collector->tallies_end = &area->tallies[last_tally + 1];
-    for (uint32_t path = 0; path < MAX_PATHS; path++) collector->site_of[path] = NO_SITE;
-    for (const struct tally *tally = area->tallies; tally < collector->tallies_end; tally++) {
-        bool is_valid = tally->path != UNKNOWN_PATH && tally->path < MAX_PATHS;
-        if (is_valid && collector->site_of[tally->path] == NO_SITE)
-            assign_site(collector, namer, tally->path, common);
-    }
-    site_namer_close(namer);
-    for (size_t index = 0; index < collector->profile.count; index++) {
-        fill_counts(collector, (int)index, collector->profile.at[index].at);
-        fill_samples(collector, (int)index, collector->profile.at[index].at);
-    }
-    profile_sort(&collector->profile);
-    return collector->profile;
+    collector->common = common;
+    if (area) add_timed_sites(collector, area);
+    if (sampled.count) add_sampled_sites(collector, sampled);
+    store_details(&collector->namer, collector->details, &collector->profile);
+    site_namer_close(&collector->namer);
+    struct profile profile = collector->profile;
+    pool_free(collector);
+    profile_sort(&profile);
+    return profile;
 }

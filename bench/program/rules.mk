@@ -14,7 +14,7 @@ LINK_PRELOAD = $(CC) -std=c11 $(INCLUDES) $(call SHARED_CODE,$(CFLAGS)) -fvisibi
 	$(SHARED_LINK) -o $@ $(filter %.o,$^) $(addprefix -include ,$(filter %.c,$^)) -x c /dev/null -ldl
 
 $(BUILD)/shared/profile.so: $(wildcard $(PRELOAD)/profile/*) $(PRELOAD_COMMON) bench/stats/histogram.h
-	$(call quiet,link $@) $(LINK_PRELOAD)
+	$(call quiet,link $@) $(LINK_PRELOAD) -Wl,--wrap=_Unwind_Find_FDE
 $(BUILD)/shared/swap.so: $(wildcard $(PRELOAD)/swap/*) $(PRELOAD_COMMON) bench/threads/numa.h \
 		$(BUILD)/shared/wait.o
 	$(call quiet,link $@) $(LINK_PRELOAD)

@@ -1,6 +1,7 @@
 /* Tells a result file from a profile by its header, and turns its records into rows or sites. */
 #include "record/reader.h"
 
+#include "record/site_waits.h"
 #include "record/table.h"
 #include "system/memory.h"
 
@@ -50,6 +51,7 @@ static bool read_site(struct reader *reader, const struct record *record, struct
         return fail(error, "more acquisitions are contended than there are");
     if (first && site.at[S_ELAPSED].number != first[S_ELAPSED].number)
         return fail(error, "the row is from another run than the first; a profile holds one run");
+    if (!site_waits_are_sound(&site, error)) return false;
     ARRAY_ADD(profile, site);
     return true;
 }

@@ -63,11 +63,36 @@ static Dwarf_Die *unit_at(const struct symbols *symbols, uint64_t address, Dwarf
     return unit;
 }
 
-static const char *function_name(Dwarf_Die *function) {
+static const char *linkage_name(Dwarf_Die *function) {
     Dwarf_Attribute attribute;
-    const char *name =
-        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+    return dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+}
+
+static const char *own_name(Dwarf_Die *function) {
+    const char *name = linkage_name(function);
     return symbols_demangled(name ? name : dwarf_diename(function));
+}
+
+/* The function in whose body this one is declared, or NULL. */
+static const char *enclosing_function(Dwarf_Die function) {
+    Dwarf_Attribute link;
+    if (dwarf_attr(&function, DW_AT_abstract_origin, &link)) dwarf_formref_die(&link, &function);
+    if (dwarf_attr(&function, DW_AT_specification, &link)) dwarf_formref_die(&link, &function);
+    Dwarf_Die *scopes = NULL;
+    const char *name = NULL;
+    for (int i = dwarf_getscopes_die(&function, &scopes) - 1; i > 0 && !name; i--)
+        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram) name = own_name(&scopes[i]);
+    free(scopes);
+    return name;
+}
+
+/* gcc gives no full name to a lambda that other files cannot see. */
+static const char *function_name(Dwarf_Die *function) {
+    static const char call_operator[] = "operator()";
+    const char *name = own_name(function);
+    if (!name || strncmp(name, call_operator, strlen(call_operator)) != 0) return name;
+    const char *outer = enclosing_function(*function);
+    return outer ? text("%s::{lambda}::%s", outer, call_operator) : name;
 }
 
 static struct source_place line_at(Dwarf_Die *unit, Dwarf_Addr address) {

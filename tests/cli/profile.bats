@@ -40,6 +40,7 @@ line_of() {
         site look_up '.kind == "rwlock" and .acquisitions == 200 and .read_share == 1'
         site await_total '.acquisitions == 1'
         site transfer '.locks == 2'
+        site "(standard.cpp:$(line_of 'the lambda' standard.cpp))" '.site | startswith("main::")'
     done
 }
 

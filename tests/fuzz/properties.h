@@ -58,7 +58,8 @@ static inline bool contender_is_sound(const char *spelling) {
 }
 
 static inline void report_in_every_way(struct results *results, FILE *out) {
-    static const char *const formats[] = {"table", "markdown", "json", "csv", "gobench", "junit"};
+    static const char *const formats[] = {"table",   "markdown", "json",  "csv",
+                                          "gobench", "junit",    "folded"};
     struct conclusion conclusion;
     struct error error;
     if (!bring_up_to_date(results, true, &error) || !conclude(results, NULL, &conclusion, &error))

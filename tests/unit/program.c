@@ -1,7 +1,7 @@
 /* The parts of `profile` and `swap` that need no running program. */
 #include "analysis/swap_ranking.h"
+#include "program/function_names.h"
 #include "program/profile_replay.h"
-#include "program/site_names.h"
 #include "system/files.h"
 #include "system/random.h"
 #include "system/scratch.h"
@@ -14,6 +14,7 @@ static void function_names_lose_their_types(void **state) {
         {"int ns::Cache<std::pair<int, long> >::find(int) const", "ns::Cache::find"},
         {"void std::lock<std::mutex, std::mutex>(std::mutex&, std::mutex&)", "std::lock"},
         {"(anonymous namespace)::flush(char const*) [clone .cold]", "flush"},
+        {"app::serve::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef", "app::serve::{{closure}}"},
         {"Log::operator<<(int)", "Log::operator<<"},
         {"Log::name[abi:cxx11]() const &", "Log::name"},
         {"Pool::run() const::{lambda(int)#1}::operator()(int) const",
@@ -21,19 +22,6 @@ static void function_names_lose_their_types(void **state) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_string_equal(short_function_name(cases[i][0]), cases[i][1]);
-}
-
-static void wrappers_are_told_from_their_callers(void **state) {
-    struct words wrappers = words_split(
-        "std::mutex::lock __gthread_mutex_lock rocksdb::port::Mutex::Lock MutexLock::MutexLock "
-        "db::RWLock::ReadLock uv_mutex_lock mutex_lock CRYPTO_THREAD_write_lock",
-        ' ');
-    struct words callers =
-        words_split("take_hot_lock item_lock BlockCache::BlockCache Clock::Clock "
-                    "LockManager::release_all Table::lock main",
-                    ' ');
-    for (size_t i = 0; i < wrappers.count; i++) assert_true(is_lock_wrapper(wrappers.at[i]));
-    for (size_t i = 0; i < callers.count; i++) assert_false(is_lock_wrapper(callers.at[i]));
 }
 
 static void add_run(struct results *results, const char *lock, unsigned rep, double speed,
@@ -165,7 +153,6 @@ static void the_worst_or_a_named_site_is_replayed(void **state) {
 }
 
 SUITE(cmocka_unit_test(function_names_lose_their_types),
-      cmocka_unit_test(wrappers_are_told_from_their_callers),
       cmocka_unit_test(a_verdict_needs_runs_steadiness_and_swapped_locks),
       cmocka_unit_test(a_swapped_lock_ties_only_when_close_and_well_measured),
       cmocka_unit_test(noise_seldom_makes_any_of_five_locks_differ),

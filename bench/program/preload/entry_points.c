@@ -18,30 +18,28 @@ static struct wait_limit until_on(clockid_t clock, const struct timespec *deadli
     return (struct wait_limit){WAIT_UNTIL_ON_CLOCK, clock, deadline};
 }
 
-/* This must be inlined, so that the return address and the stack are those of the program. */
-__attribute__((always_inline)) static inline int take(void *lock, enum access access,
-                                                      struct wait_limit limit) {
-    struct lock_request request = {access, limit, (uintptr_t)__builtin_return_address(0),
-                                   __builtin_dwarf_cfa()};
+IN_ENTRY_POINT int take(void *lock, enum access access, struct wait_limit limit) {
+    struct lock_request request = {access, limit, THE_CALLER};
     if (belongs_to_loader(lock)) return glibc_acquire(lock, &request);
     ensure_started();
     return on_acquire(lock, &request);
 }
 
-__attribute__((always_inline)) static inline int give_back(void *lock, enum access access) {
+IN_ENTRY_POINT int give_back(void *lock, enum access access) {
     if (belongs_to_loader(lock)) return glibc_release(lock, access);
     ensure_started();
     return on_release(lock, access);
 }
 
-static int wait_on(void *condition, void *mutex, bool old_layout, struct wait_limit limit) {
+IN_ENTRY_POINT int wait_on(void *condition, void *mutex, bool old_layout, struct wait_limit limit) {
     ensure_started();
-    return on_condition_wait(&(struct condition_wait){condition, old_layout, limit}, mutex);
+    return on_condition_wait(&(struct condition_wait){condition, old_layout, limit, THE_CALLER},
+                             mutex);
 }
 
-static int wake(void *condition, bool old_layout, bool all) {
+IN_ENTRY_POINT int wake(void *condition, bool old_layout, bool all) {
     ensure_started();
-    before_condition_wake(condition, all);
+    before_condition_wake(condition, all, THE_CALLER);
     return glibc_condition_wake(condition, old_layout, all);
 }
 

@@ -29,18 +29,28 @@ struct wait_limit {
     const struct timespec *deadline;
 };
 
+struct caller {
+    uintptr_t return_address;
+    const char *stack; /* the caller's stack pointer */
+};
+/* This is right only in the function that the program called, or one that is inlined into it. */
+#define THE_CALLER ((struct caller){(uintptr_t)__builtin_return_address(0), __builtin_dwarf_cfa()})
+#define IN_ENTRY_POINT __attribute__((always_inline)) static inline
+
 struct lock_request {
     enum access access;
     struct wait_limit limit;
-    uintptr_t return_address;
-    const char *stack; /* the caller's stack pointer */
+    struct caller caller;
 };
 
 struct condition_wait {
     pthread_cond_t *condition;
     bool old_layout; /* the caller was linked against glibc before 2.3.2 */
     struct wait_limit limit;
+    struct caller caller;
 };
+
+enum { SYSTEM_CALL_ARGUMENTS = 6 };
 
 /* Bits of glibc's `__kind`, which static initialisers set without any call. */
 enum { KIND_TYPE = 3, KIND_ROBUST = 16, KIND_PRIORITY = 32 | 64, KIND_SHARED = 128 };
@@ -63,7 +73,9 @@ int on_acquire(void *lock, const struct lock_request *request);
 int on_release(void *lock, enum access access);
 int on_mutex_destroy(pthread_mutex_t *mutex);
 int on_condition_wait(const struct condition_wait *wait, pthread_mutex_t *mutex);
-void before_condition_wake(const pthread_cond_t *condition, bool all);
+void before_condition_wake(const pthread_cond_t *condition, bool all, struct caller caller);
+/* This one returns what syscall(SYS_futex, ...) would, and sets errno as that does. */
+long on_futex(const long arguments[SYSTEM_CALL_ARGUMENTS], struct caller caller);
 void before_cancel(void);
 void after_unload(void); /* dlclose has returned. */
 

@@ -117,6 +117,7 @@ RARE static void redirect_all(const struct link_map *this_library) {
     redirect_list(lock_redirections);
     redirect_list(exec_redirections);
     redirect_list(process_redirections);
+    redirect_list(own_redirections);
     for (const struct link_map *module = first_module(); module; module = module->l_next)
         if (module != this_library) visit_imports(module, redirect_import);
     module_writes_end();

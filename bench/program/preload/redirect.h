@@ -21,6 +21,8 @@ struct redirection {
 
 /* A NULL name ends each list. */
 extern const struct redirection lock_redirections[], exec_redirections[], process_redirections[];
+/* Each library has this list of the functions that the other leaves alone. */
+extern const struct redirection own_redirections[];
 
 /* Stores the address of glibc's function in a function pointer. It works only in the two functions
  * below, which are called before the names are redirected. */

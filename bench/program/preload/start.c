@@ -95,6 +95,7 @@ static int our_prctl(int option, unsigned long a, unsigned long b, unsigned long
 }
 
 static long our_syscall(long number, long a, long b, long c, long d, long e, long f) {
+    if (number == SYS_futex) return on_futex((long[]){a, b, c, d, e, f}, THE_CALLER);
     if (number == SYS_seccomp || (number == SYS_prctl && a == PR_SET_SECCOMP)) before_seccomp();
     return syscall(number, a, b, c, d, e, f);
 }

@@ -9,11 +9,9 @@
 #include "system/random.h"
 
 enum { MOST_TIMED_HOLDS = 16, RECENT_LOCKS = 16 };
-/* A tally times all of its first events, and then ever fewer, down to one in RAREST_SAMPLE. */
-enum { SAMPLES_PER_DOUBLING = 64, RAREST_SAMPLE = 256 };
 
 struct profile_area *area;
-static uint64_t process_salt; /* makes the same address in two processes two locks */
+struct profiled_process profiled_process;
 
 struct timed_hold {
     const void *lock;
@@ -23,16 +21,13 @@ struct timed_hold {
 };
 
 static _Thread_local struct {
-    struct thread_slot *slot;
-    uint32_t serial; /* 0 until the thread has asked for a slot */
     unsigned hold_count;
-    uint64_t random;
     struct recent_lock {
         const void *lock;
         struct tally *tally; /* which has been timing a gap since it released this lock */
     } recent[RECENT_LOCKS];
     struct timed_hold holds[MOST_TIMED_HOLDS];
-} me;
+} timing;
 
 static enum lock_kind kind_of(enum access access) {
     if (access == ACCESS_MUTEX) return LOCK_MUTEX;
@@ -40,61 +35,7 @@ static enum lock_kind kind_of(enum access access) {
 }
 
 static struct recent_lock *recent_entry(const void *lock) {
-    return &me.recent[((uintptr_t)lock * 0x9e3779b97f4a7c15 >> 32) % RECENT_LOCKS];
-}
-
-/* Returns how many events this one stands for, or 0 if it is not sampled. The distances are random,
- * so that they cannot fall into step with a pattern in the program. */
-static uint32_t sample_weight(struct sampler *sampler, uint64_t events) {
-    if (sampler->left > 1) {
-        sampler->left--;
-        return 0;
-    }
-    uint32_t weight = sampler->weight ? sampler->weight : 1;
-    uint64_t mean = events / SAMPLES_PER_DOUBLING;
-    if (mean > RAREST_SAMPLE) mean = RAREST_SAMPLE;
-    sampler->weight = mean > 1 ? 1 + random_below(&me.random, 2 * (uint32_t)mean - 1) : 1;
-    sampler->left = sampler->weight;
-    return weight;
-}
-
-RARE static void add_sample(struct histogram *histogram, uint64_t ns, uint32_t weight) {
-    ns = ns > area->clock_cost_ns ? ns - area->clock_cost_ns : 0;
-    __atomic_fetch_add(&histogram->counts[histogram_bucket(ns)], weight, __ATOMIC_RELAXED);
-    uint64_t max = __atomic_load_n(&histogram->max, __ATOMIC_RELAXED);
-    while (ns > max && !__atomic_compare_exchange_n(&histogram->max, &max, ns, true,
-                                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-}
-
-/* The thread's first use of this path. Returns NULL when there is no room. */
-RARE static struct tally *open_tally(uint32_t path) {
-    if (!me.serial) {
-        me.serial = ++area->threads;
-        me.random = me.serial;
-        me.slot = thread_slot_open();
-    }
-    if (!me.slot) return NULL;
-    if (!me.slot->tallies[path]) {
-        uint32_t number = area->tally_count < MAX_TALLIES ? ++area->tally_count : MAX_TALLIES;
-        if (number >= MAX_TALLIES) return NULL;
-        area->tallies[number].path = path;
-        me.slot->tallies[path] = number;
-    }
-    struct tally *tally = &area->tallies[me.slot->tallies[path]];
-    tally->thread = me.serial;
-    tally->last_lock = NULL;
-    tally->released_ns = 0;
-    distinct_add(&area->samples[path].threads, mix_bits(me.serial));
-    return tally;
-}
-
-static struct tally *tally_for(uint32_t path) {
-    if (me.slot) {
-        struct tally *tally = &area->tallies[me.slot->tallies[path]];
-        if (tally->thread == me.serial) return tally;
-    }
-    return open_tally(path);
+    return &timing.recent[((uintptr_t)lock * 0x9e3779b97f4a7c15 >> 32) % RECENT_LOCKS];
 }
 
 static void end_gap(struct tally *tally) {
@@ -111,57 +52,47 @@ static void note_request(struct tally *tally, void *lock, enum lock_kind kind) {
         end_gap(recent->tally);
         recent->lock = NULL;
     }
-    if (tally->last_lock != lock) {
-        tally->last_lock = lock;
-        distinct_add(&area->samples[tally->path].locks, lock_identity(lock, kind, process_salt));
-    }
+    tally_note_lock(tally, lock, kind);
 }
 
 static bool is_acquired(int result) {
     return result == 0 || result == EOWNERDEAD;
 }
 
-/* The wait is in the shared memory while it lasts, so a program that hangs shows where. */
-static int wait_for(void *lock, const struct lock_request *request, struct tally *tally) {
-    uint32_t holder =
-        __atomic_load_n(holder_mark(lock, kind_of(request->access)), __ATOMIC_RELAXED);
-    uint64_t start_ns = now_ns();
-    me.slot->waiting_tally = (uint32_t)(tally - area->tallies);
-    me.slot->waiting_for_path = holder;
-    me.slot->waiting_since_ns = start_ns;
+/* Whether it counts is decided once for the wait and the acquisition. */
+RARE static int wait_for(void *lock, const struct lock_request *request, struct tally *tally,
+                         bool *counts) {
+    struct timed_wait wait = wait_begin(tally, lock, kind_of(request->access), request->caller);
     int result = glibc_acquire(lock, request);
-    uint64_t end_ns = now_ns();
-    me.slot->waiting_since_ns = 0;
-    atomic_store_explicit(&me.slot->seen_ns, end_ns, memory_order_relaxed);
-    tally_add_wait(tally, holder, end_ns - start_ns);
-    if (!is_acquired(result)) return result;
-    uint32_t weight = sample_weight(&tally->wait_sampler, ++tally->contended);
-    if (weight) add_sample(&area->samples[tally->path].waits, end_ns - start_ns, weight);
+    wait_end(&wait);
+    *counts = is_counting();
+    wait_add(&wait, *counts && is_acquired(result) ? &tally->contended : NULL);
     return result;
 }
 
 static struct timed_hold *timed_hold_of(const void *lock) {
-    for (unsigned i = 0; i < me.hold_count; i++)
-        if (me.holds[i].lock == lock) return &me.holds[i];
+    for (unsigned i = 0; i < timing.hold_count; i++)
+        if (timing.holds[i].lock == lock) return &timing.holds[i];
     return NULL;
 }
 
 static void drop_timed_hold(struct timed_hold *hold) {
-    *hold = me.holds[--me.hold_count];
+    *hold = timing.holds[--timing.hold_count];
 }
 
 RARE static void time_hold(void *lock, enum access access, struct tally *tally, uint32_t weight) {
-    if (me.hold_count == MOST_TIMED_HOLDS)
-        drop_timed_hold(&me.holds[random_below(&me.random, MOST_TIMED_HOLDS)]);
-    atomic_bool *has_ordinary = &area->samples[tally->path].has_ordinary_mutex;
-    if (access == ACCESS_MUTEX && mutex_is_ordinary(lock) && !*has_ordinary) *has_ordinary = true;
-    uint64_t identity = lock_identity(lock, kind_of(access), process_salt);
-    me.holds[me.hold_count++] = (struct timed_hold){lock, tally, now_ns(), identity, weight, 1};
+    if (timing.hold_count == MOST_TIMED_HOLDS)
+        drop_timed_hold(&timing.holds[random_below(&me.random, MOST_TIMED_HOLDS)]);
+    atomic_bool *has_swappable = &area->samples[tally->path].has_swappable_lock;
+    if (!*has_swappable && is_swappable(lock, kind_of(access))) *has_swappable = true;
+    uint64_t identity = lock_identity(lock, kind_of(access), profiled_process.salt);
+    timing.holds[timing.hold_count++] =
+        (struct timed_hold){lock, tally, now_ns(), identity, weight, 1};
 }
 
 /* A thread that takes a lock again, as a recursive mutex and a read lock allow, is still in its
  * first hold. With any other lock, another thread must have unlocked that first hold. */
-static void begin_hold(void *lock, enum access access, struct tally *tally) {
+static void begin_hold(void *lock, enum access access, struct tally *tally, bool counts) {
     bool is_nested = access == ACCESS_MUTEX && ((pthread_mutex_t *)lock)->__data.__count > 1;
     struct timed_hold *earlier = timed_hold_of(lock);
     if (earlier && (is_nested || access == ACCESS_READ)) {
@@ -173,7 +104,7 @@ static void begin_hold(void *lock, enum access access, struct tally *tally) {
     uint32_t *mark = holder_mark(lock, kind_of(access));
     if (__atomic_load_n(mark, __ATOMIC_RELAXED) != tally->path)
         __atomic_store_n(mark, tally->path, __ATOMIC_RELAXED);
-    uint32_t weight = sample_weight(&tally->hold_sampler, tally->acquisitions);
+    uint32_t weight = counts ? sample_weight(&tally->hold_sampler, tally->acquisitions) : 0;
     if (weight) time_hold(lock, access, tally, weight);
 }
 
@@ -201,23 +132,21 @@ static int take_if_free(void *lock, const struct lock_request *request) {
 int on_acquire(void *lock, const struct lock_request *request) {
     if (!area) return glibc_acquire(lock, request);
     fetch_for_writing(lock);
-    struct tally *tally = tally_for(call_path_of(request, kind_of(request->access)));
-    if (!tally) {
-        area->unrecorded++;
-        return glibc_acquire(lock, request);
-    }
-    note_request(tally, lock, kind_of(request->access));
+    struct tally *tally = tally_for(call_path_of(request->caller, kind_of(request->access)));
+    if (!tally) return glibc_acquire(lock, request);
+    bool counts = is_counting();
+    if (counts) note_request(tally, lock, kind_of(request->access));
     int result = take_if_free(lock, request);
     if (result == EBUSY && request->limit.patience != WAIT_NEVER)
-        result = wait_for(lock, request, tally);
+        result = wait_for(lock, request, tally, &counts);
     if (!is_acquired(result)) {
-        tally->failures++;
+        tally->failures += counts;
         return result;
     }
-    tally->acquisitions++;
-    if (request->access == ACCESS_READ) tally->reads++;
+    tally->acquisitions += counts;
+    if (request->access == ACCESS_READ) tally->reads += counts;
     if (request->access == ACCESS_MUTEX) retakes_note_acquired(lock);
-    begin_hold(lock, request->access, tally);
+    begin_hold(lock, request->access, tally, counts);
     return result;
 }
 
@@ -242,6 +171,7 @@ RARE static int release_timed(void *lock, enum access access) {
     struct path_samples *samples = &area->samples[hold.tally->path];
     add_sample(&samples->holds, end_ns - hold.since_ns, hold.weight);
     compare_with_last_sample(samples, hold.identity);
+    learn_from_release(hold.tally->path);
     *recent_entry(lock) = (struct recent_lock){lock, hold.tally};
     hold.tally->gap_weight = hold.weight;
     hold.tally->released_ns = now_ns();
@@ -250,7 +180,7 @@ RARE static int release_timed(void *lock, enum access access) {
 
 int on_release(void *lock, enum access access) {
     if (access == ACCESS_MUTEX) retakes_note_release(lock);
-    if (me.hold_count) return release_timed(lock, access);
+    if (timing.hold_count) return release_timed(lock, access);
     return glibc_release(lock, access);
 }
 
@@ -258,28 +188,33 @@ static void leave_when_cancelled(void *waiter) {
     waiter_leave(waiter, false);
 }
 
-/* Sets `retake_ns` to the time for which the thread waited to have the mutex back. */
+/* The wait for the mutex goes to the path by which the thread first took it. */
+static void add_retake(const struct sleep *sleep, pthread_mutex_t *mutex, uint64_t retake_ns) {
+    uint32_t path = sleep->mutex_path;
+    if (path >= MAX_PATHS || !sleep->wait.tally || !me.slot || !me.slot->tallies[path]) return;
+    struct timed_wait wait = {tally_for(path), .start_ns = sleep->wait.end_ns};
+    if (!wait.tally) return;
+    wait.end_ns = wait.start_ns + retake_ns;
+    wait.holder = __atomic_load_n(holder_mark(mutex, LOCK_MUTEX), __ATOMIC_RELAXED);
+    uint32_t stack = sleep->wait.record ? sleep->wait.record->stack : 0;
+    wait.record = wait_record_for(mutex, LOCK_MUTEX, path, stack);
+    wait_add(&wait, is_counting() ? &wait.tally->retakes : NULL);
+}
+
 RARE static int wait_on_condition(const struct condition_wait *wait, pthread_mutex_t *mutex,
-                                  uint64_t *retake_ns) {
+                                  uint32_t mutex_path) {
+    struct sleep sleep = sleep_begin(wait->condition, LOCK_CONDITION, wait->caller);
+    sleep.mutex_path = mutex_path;
     struct waiter waiter;
     volatile int result = 0;
     waiter_enter(&waiter, wait, mutex);
     pthread_cleanup_push(leave_when_cancelled, &waiter);
     result = glibc_condition_wait(wait, mutex);
     pthread_cleanup_pop(false);
-    *retake_ns = waiter_leave(&waiter, result == 0);
+    uint64_t retake_ns = waiter_leave(&waiter, result == 0);
+    sleep_end(&sleep, result == 0, retake_ns);
+    if (retake_ns) add_retake(&sleep, mutex, retake_ns);
     return result;
-}
-
-/* The wait goes to the path by which the thread first took the mutex. */
-static void add_retake(uint32_t path, uint32_t holder, uint64_t wait_ns) {
-    if (path == UNKNOWN_PATH || path >= MAX_PATHS || !me.slot || !me.slot->tallies[path]) return;
-    struct tally *tally = tally_for(path);
-    if (!tally) return;
-    tally_add_wait(tally, holder, wait_ns);
-    tally->retakes++;
-    uint32_t weight = sample_weight(&tally->wait_sampler, tally->contended + tally->retakes);
-    if (weight) add_sample(&area->samples[path].waits, wait_ns, weight);
 }
 
 /* The time in a condition wait is taken out of the hold. The timed hold is set aside meanwhile, so
@@ -289,20 +224,24 @@ int on_condition_wait(const struct condition_wait *wait, pthread_mutex_t *mutex)
     uint32_t *mark = holder_mark(mutex, LOCK_MUTEX);
     uint32_t path = __atomic_load_n(mark, __ATOMIC_RELAXED);
     struct timed_hold *found = timed_hold_of(mutex), hold = {0};
-    uint64_t held_ns = 0, retake_ns = 0;
+    uint64_t held_ns = 0;
     if (found) {
         hold = *found;
         held_ns = now_ns() - hold.since_ns;
         drop_timed_hold(found);
     }
-    int result = wait_on_condition(wait, mutex, &retake_ns);
-    if (retake_ns) add_retake(path, __atomic_load_n(mark, __ATOMIC_RELAXED), retake_ns);
+    int result = wait_on_condition(wait, mutex, path);
     __atomic_store_n(mark, path, __ATOMIC_RELAXED);
-    if (found && me.hold_count < MOST_TIMED_HOLDS) {
+    if (found && timing.hold_count < MOST_TIMED_HOLDS) {
         hold.since_ns = now_ns() - held_ns;
-        me.holds[me.hold_count++] = hold;
+        timing.holds[timing.hold_count++] = hold;
     }
     return result;
+}
+
+void before_condition_wake(const pthread_cond_t *condition, bool all, struct caller caller) {
+    before_waking(condition, caller);
+    retakes_note_wake(condition, all);
 }
 
 int on_mutex_destroy(pthread_mutex_t *mutex) {
@@ -311,19 +250,27 @@ int on_mutex_destroy(pthread_mutex_t *mutex) {
 
 void before_cancel(void) {}
 
+static void begin_process(void) {
+    profiled_process.salt = mix_bits(++area->processes);
+    profiled_process.id = this_process();
+}
+
 void on_start(void *shared_area) {
     if (!shared_area) return;
     area = shared_area;
-    process_salt = mix_bits(++area->processes);
-    call_paths_start();
+    begin_process();
+    profiled_process.program = addresses_start();
+    stack_walk_start();
     threads_start();
 }
 
 /* The child's thread is a new one, and must leave the slot and the tallies to its parent. */
 void on_fork_in_child(void) {
     if (!area) return;
-    me = (__typeof__(me)){0};
-    process_salt = mix_bits(++area->processes);
+    me = (struct profiled_thread){0};
+    timing = (__typeof__(timing)){0};
+    begin_process();
+    sleeps_after_fork();
     retakes_after_fork();
     threads_after_fork();
 }

@@ -49,3 +49,8 @@ static inline bool is_held_by_another(const pthread_mutex_t *mutex) {
     if (!(word & (mutex_kind(mutex) & KIND_CEILING ? STATE_BITS : FUTEX_TID_MASK))) return false;
     return __atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED) != this_thread_id();
 }
+
+static inline bool is_swappable(const void *lock, enum lock_kind kind) {
+    if (kind == LOCK_RWLOCK) return !((const pthread_rwlock_t *)lock)->__data.__shared;
+    return kind == LOCK_MUTEX && mutex_is_ordinary(lock);
+}

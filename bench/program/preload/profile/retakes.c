@@ -171,7 +171,7 @@ uint64_t waiter_leave(struct waiter *waiter, bool was_signalled) {
     return wait_ns;
 }
 
-void before_condition_wake(const pthread_cond_t *condition, bool all) {
+void retakes_note_wake(const pthread_cond_t *condition, bool all) {
     struct watch *watch = watch_of_condition[place_of(condition)];
     if (!watch || holds_guard || !PEEK(watched_mutexes[watch - watches])) return;
     if (!__atomic_load_n(&TAILQ_FIRST(&watch->asleep), __ATOMIC_RELAXED)) return;

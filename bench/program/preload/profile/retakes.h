@@ -22,6 +22,7 @@ struct waiter {
 /* Call these with the mutex held: just after it was taken, and just before it is released. */
 void retakes_note_acquired(const void *mutex);
 void retakes_note_release(const void *mutex);
+void retakes_note_wake(const pthread_cond_t *condition, bool all);
 
 void waiter_enter(struct waiter *waiter, const struct condition_wait *wait,
                   const pthread_mutex_t *mutex);

@@ -68,6 +68,7 @@ struct thread_slot *thread_slot_open(void) {
         slot->seen_ns = now_ns();
         slot->started_ns = thread_started_ns(slot->seen_ns);
         slot->ended = false;
+        area->slot_hints[this_thread_id() % SLOT_HINTS] = (uint16_t)number;
         if (exit_key < KEYS_WITHOUT_MALLOC) pthread_setspecific(exit_key, slot);
     }
     errno = saved_errno;

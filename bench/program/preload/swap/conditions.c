@@ -47,7 +47,7 @@ int wait_with_instance(const struct condition_wait *wait, unsigned number) {
 }
 
 /* The contender's own condition variables are used with its own mutexes, which are glibc's. */
-void before_condition_wake(const pthread_cond_t *condition, bool all) {
+void before_condition_wake(const pthread_cond_t *condition, bool all, struct caller caller) {
     struct stand_in *stand_in = stand_in_for(condition);
     if (stand_in->waiters == 0 || this_thread()->inside) return;
     glibc_mutex_lock(&stand_in->mutex);

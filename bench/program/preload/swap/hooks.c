@@ -15,7 +15,7 @@ static unsigned place_to_acquire(void *lock, const struct lock_request *request)
     if (!mutex_is_ordinary(lock)) return route_of_special(lock);
     if (request->limit.patience != WAIT_FOR_EVER && !area->tried) area->tried = true;
     unsigned place = place_of(lock);
-    return place != UNPLACED ? place : place_for_acquire(lock, request->return_address);
+    return place != UNPLACED ? place : place_for_acquire(lock, request->caller.return_address);
 }
 
 static unsigned place_in_use(pthread_mutex_t *mutex) {
