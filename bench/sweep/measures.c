@@ -82,15 +82,15 @@ static void add_partial(const struct trial_process *process, struct waits *waits
  * each one that is looked at stands for the next few. */
 static void add_backlog(const struct trial_process *process, const struct worker *worker,
                         struct waits *waits) {
-    const struct trial *trial = &process->trial;
+    const struct arrivals *arrivals = &process->trial.arrivals;
     uint64_t end = process->timing_end - process->signals.threads_start;
-    uint64_t due = arrivals_until(&trial->arrivals, end),
-             first = worker->arrivals_begun * trial->threads + worker->index;
+    uint64_t due = arrivals_until(arrivals, end), threads = arrivals->threads,
+             first = worker->arrivals_begun * threads + worker->index;
     if (first >= due) return;
-    uint64_t count = (due - first + trial->threads - 1) / trial->threads, step = count / 4096 + 1;
+    uint64_t count = (due - first + threads - 1) / threads, step = count / 4096 + 1;
     for (uint64_t i = 0; i < count; i += step) {
-        uint64_t length = end - arrival_due_ns(&trial->arrivals, first + i * trial->threads);
-        uint64_t times = count - i < step ? count - i : step;
+        uint64_t length = end - arrival_due_ns(arrivals, first + i * threads);
+        uint64_t times = (count - i < step ? count - i : step) * arrivals->batch;
         histogram_add_many(&waits->all, length, times);
         add_partial(process, waits, length, times);
     }
@@ -104,7 +104,7 @@ static void gather_waits(const struct trial_process *process, unsigned role, str
         histogram_merge(&waits->all, &worker->waits);
         if (worker->has_last_wait) histogram_add(&waits->all, worker->last_wait);
         if (worker->longest_early_wait) add_partial(process, waits, worker->longest_early_wait, 1);
-        if (process->trial.arrivals.count) add_backlog(process, worker, waits);
+        if (i < process->trial.arrivals.threads) add_backlog(process, worker, waits);
         uint64_t since = worker->waiting_since;
         if (since == SINCE_BEFORE_TIMING) since = process->signals.timing_start;
         if (since == NOT_WAITING || since >= process->timing_end) continue;
@@ -177,7 +177,8 @@ static bool is_overloaded(const struct trial_process *process, const struct row 
            begun = 0;
     for (unsigned i = 0; i < trial->threads; i++) begun += (double)trial->workers[i].arrivals_begun;
     return row->at[C_OPS_PER_S].number < 0.95 * row->at[C_RATE].number &&
-           due - begun > 0.05 * due + (double)trial->arrivals.burst;
+           due - begun >
+               0.05 * due + ceil((double)trial->arrivals.burst / (double)trial->arrivals.batch);
 }
 
 static bool is_late(double measured_ns, double asked_ns) {

@@ -28,7 +28,8 @@ static double time_to_serve_all_ns(const struct cell *cell) {
 
 double shortest_sound_window_ns(const struct cell *cell) {
     const struct row *row = &cell->row;
-    double between_bursts_ns = 1e9 * row->at[C_BURST].number / row->at[C_RATE].number;
+    double together = fmax(row->at[C_BURST].number, row->at[C_PERMITS].number);
+    double between_bursts_ns = 1e9 * together / row->at[C_RATE].number;
     double step_ns = fmax(cell->workload->estimate(row).longest_op_ns, between_bursts_ns);
     return fmax((double)LEAST_OPS * step_ns, ROUNDS_PER_WINDOW * time_to_serve_all_ns(cell));
 }

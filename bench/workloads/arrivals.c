@@ -24,7 +24,8 @@ void arrivals_draw(struct arrivals *arrivals, double rate_per_s, uint64_t seed) 
         arrivals->offsets_ns[i] *= arrivals->period_ns / time;
 }
 
-uint64_t arrival_due_ns(const struct arrivals *arrivals, uint64_t operation) {
+uint64_t arrival_due_ns(const struct arrivals *arrivals, uint64_t turn) {
+    uint64_t operation = (turn + 1) * arrivals->batch - 1;
     uint64_t event = operation / arrivals->burst, period = event / arrivals->count;
     return (uint64_t)((double)period * arrivals->period_ns +
                       arrivals->offsets_ns[event % arrivals->count]);
@@ -51,16 +52,22 @@ static void sleep_until_due(struct worker *worker, uint64_t due_ns) {
     prctl(PR_SET_TIMERSLACK, 0);
 }
 
-bool wait_begin_when_due(struct worker *worker, const struct arrivals *arrivals, unsigned threads,
+uint64_t await_arrival(struct worker *worker, const struct arrivals *arrivals,
+                       uint64_t *known_now_ns) {
+    uint64_t turn = worker->arrivals_begun * arrivals->threads + worker->index;
+    uint64_t due = worker->signals->threads_start + arrival_due_ns(arrivals, turn);
+    if (due > *known_now_ns) *known_now_ns = now_ns();
+    if (due > *known_now_ns) sleep_until_due(worker, due);
+    if (phase_of(worker) == PHASE_STOP) return 0;
+    worker->arrivals_begun++;
+    return due;
+}
+
+bool wait_begin_when_due(struct worker *worker, const struct arrivals *arrivals,
                          uint64_t *known_now_ns) {
     if (worker->wait_outlasted_window) return false;
-    uint64_t operation = worker->arrivals_begun * threads + worker->index;
-    uint64_t due = worker->signals->threads_start + arrival_due_ns(arrivals, operation);
-    if (due > *known_now_ns) *known_now_ns = now_ns();
     wait_since(worker, NOT_WAITING);
-    if (due > *known_now_ns) sleep_until_due(worker, due);
-    if (phase_of(worker) == PHASE_STOP) return false;
-    wait_since(worker, due);
-    worker->arrivals_begun++;
-    return true;
+    uint64_t due = await_arrival(worker, arrivals, known_now_ns);
+    if (due) wait_since(worker, due);
+    return due;
 }

@@ -38,8 +38,8 @@ struct worker {
     uint64_t last_wait;
     bool has_last_wait;
     bool wait_outlasted_window; /* It was still waiting when the trial stopped. */
-    uint64_t arrivals_begun;    /* With --rate, it has begun this many of its operations. */
-    atomic_uint must_wake;      /* Setting this ends its sleep between two such operations. */
+    uint64_t arrivals_begun;    /* With --rate, it has begun this many of its turns. */
+    atomic_uint must_wake;      /* Setting this ends its sleep between two such turns. */
     struct histogram waits;
 };
 

@@ -62,6 +62,16 @@ bool trial_use_locks(struct trial *trial, size_t count, struct error *error) {
     return true;
 }
 
+void trial_draw_arrivals(struct trial *trial, unsigned threads, unsigned batch) {
+    if (!row_has(trial->cell, C_RATE)) return;
+    struct arrivals *arrivals = &trial->arrivals;
+    double rate = trial_setting(trial, C_RATE), burst = trial_setting(trial, C_BURST);
+    *arrivals = (struct arrivals){.burst = (uint64_t)burst, .threads = threads, .batch = batch};
+    arrivals->count = arrivals_per_period(rate, burst, trial_setting(trial, C_WINDOW));
+    arrivals->offsets_ns = trial_alloc(trial, arrivals->count, sizeof *arrivals->offsets_ns);
+    arrivals_draw(arrivals, rate, trial->seed);
+}
+
 void trial_free(struct trial *trial) {
     for (size_t i = 0; i < trial->region_count; i++)
         shared_free(trial->regions[i].memory, trial->regions[i].bytes);

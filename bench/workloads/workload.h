@@ -96,6 +96,8 @@ const struct workload_setting *workload_setting(const struct workload *workload,
 void *trial_alloc(struct trial *trial, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Allocates that many instances of the contender. It fails as `prepare` does. */
 bool trial_use_locks(struct trial *trial, size_t count, struct error *error);
+/* With --rate, it draws the schedule for so many of the first threads, and batches of this size. */
+void trial_draw_arrivals(struct trial *trial, unsigned threads, unsigned batch);
 void trial_free(struct trial *trial);
 
 double trial_setting(const struct trial *trial, enum column column);

@@ -63,7 +63,7 @@ static void operations_that_were_never_begun_are_open_waits(void **state) {
     struct trial_process *process = finished_process();
     struct row row = row_empty();
     double offsets[] = {0};
-    process->trial.arrivals = (struct arrivals){offsets, 1, 1e5, 1};
+    process->trial.arrivals = (struct arrivals){offsets, 1, 1e5, 1, .threads = 2, .batch = 1};
     process->signals.threads_start = START;
     process->trial.workers[0].arrivals_begun = process->trial.workers[1].arrivals_begun = 50;
     row.at[C_RATE].number = 1e4;
@@ -77,9 +77,24 @@ static void operations_that_were_never_begun_are_open_waits(void **state) {
     assert_false(measures_fill(process, &row) & 1U << NOTE_OVERLOAD);
 }
 
+static void a_backlog_of_batches_counts_each_operation_once(void **state) {
+    struct trial_process *process = finished_process();
+    struct row row = row_empty();
+    double offsets[] = {0};
+    process->trial.arrivals = (struct arrivals){offsets, 1, 1e5, 1, .threads = 1, .batch = 4};
+    process->signals.threads_start = START;
+    process->trial.workers[0].arrivals_begun = 25;
+    row.at[C_RATE].number = 1e4;
+    assert_true(measures_fill(process, &row) & 1U << NOTE_OVERLOAD);
+    assert_near(row.at[C_WAITS].number, 400, 0);
+    assert_near(row.at[C_WAIT_MAX].number, 39.7e6, 0);
+    process->trial.workers[0].arrivals_begun = 125;
+    assert_false(measures_fill(process, &row) & 1U << NOTE_OVERLOAD);
+}
+
 static void arrivals_are_poisson_and_come_in_bursts(void **state) {
     static double offsets[20000];
-    struct arrivals arrivals = {offsets, arrivals_per_period(3e4, 3, 2e9), .burst = 3};
+    struct arrivals arrivals = {offsets, arrivals_per_period(3e4, 3, 2e9), .burst = 3, .batch = 1};
     double squares = 0;
     assert_int_equal(arrivals.count, 20000);
     arrivals_draw(&arrivals, 3e4, 1);
@@ -144,6 +159,7 @@ static void each_disturbance_has_its_note(void **state) {
 }
 
 SUITE(cmocka_unit_test(operations_that_were_never_begun_are_open_waits),
+      cmocka_unit_test(a_backlog_of_batches_counts_each_operation_once),
       cmocka_unit_test(arrivals_are_poisson_and_come_in_bursts),
       cmocka_unit_test(neighbours_progress_is_a_share_of_what_they_do_alone),
       cmocka_unit_test(each_disturbance_has_its_note),

@@ -116,15 +116,6 @@ static void deal_roles(struct trial *trial, struct state *state) {
     }
 }
 
-static void draw_arrivals(struct trial *trial) {
-    struct arrivals *arrivals = &trial->arrivals;
-    double rate = trial_setting(trial, C_RATE), burst = trial_setting(trial, C_BURST);
-    arrivals->burst = (uint64_t)burst;
-    arrivals->count = arrivals_per_period(rate, burst, trial_setting(trial, C_WINDOW));
-    arrivals->offsets_ns = trial_alloc(trial, arrivals->count, sizeof *arrivals->offsets_ns);
-    arrivals_draw(arrivals, rate, trial->seed);
-}
-
 static bool place_data(struct trial *trial, struct state *state, struct error *error) {
     bool same_line = row_says(trial->cell, C_LAYOUT, "same");
     if (same_line && lock_size(&trial->locks.lock, trial->threads) > SHARED_LINE_OFFSET)
@@ -158,7 +149,7 @@ static bool prepare(struct trial *trial, struct error *error) {
                         trial->profile ? trial->profile->hold_ns : NULL);
     length_factors_fill(state->think_factors, lengths,
                         trial->profile ? trial->profile->gap_ns : NULL);
-    if (row_has(trial->cell, C_RATE)) draw_arrivals(trial);
+    trial_draw_arrivals(trial, trial->threads, 1);
     deal_roles(trial, state);
     trial->counters = 1U << HANDOFFS;
     /* A read has no owner to hand over from. */
@@ -279,7 +270,7 @@ TIMED_LOOP void run_varied(struct worker *worker, const struct state *state, str
         worker->trial->arrivals.count ? &worker->trial->arrivals : NULL;
     if (simulated) simulated->stagger(operation.cs_steps + operation.think_steps, &random);
     for (uint64_t thought = 0, known_now = 0, value = 0;
-         arrivals ? wait_begin_when_due(worker, arrivals, set->threads, &known_now)
+         arrivals ? wait_begin_when_due(worker, arrivals, &known_now)
                   : timed_wait_begin(worker, simulated);) {
         void *lock = pointer_after(lock_at(set, operation.lock), thought);
         void *self = self_at(set, worker->index, operation.lock);

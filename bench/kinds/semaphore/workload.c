@@ -1,5 +1,6 @@
 /* In the `handoff` workload, producers release permits of one semaphore, and consumers acquire them
- * and return them through a second one, which bounds the permits in flight.
+ * and return them through a second one, which bounds the permits in flight. With --rate, a release
+ * waits until it is due, and the waits of its permits run from that time.
  * Invariant: as many permits are acquired as were released, and none is left over. */
 #include "workloads/workload.h"
 #include "system/clock.h"
@@ -11,7 +12,7 @@
 enum { ITEMS, RETURNS, SEMAPHORES };
 
 /* While waits are timed, the n-th permit acquired is matched with the n-th released through a ring
- * of stamps. A stamp is its lap of the ring above its time since the window opened. */
+ * of stamps. A stamp is its lap of the ring above its time since the threads started. */
 enum { TIME_BITS = 44 };
 
 struct state {
@@ -52,6 +53,7 @@ static bool prepare(struct trial *trial, struct error *error) {
     pthread_barrier_init(&state->producers_idle, NULL, state->producers);
     for (unsigned i = 0; i < state->producers; i++)
         trial->workers[i].only_produces = state->consumers > 0;
+    trial_draw_arrivals(trial, state->producers, state->batch);
 
     trial->counters = state->timeout_ns ? 1U << TIMEOUTS : 0;
     trial->locks.permits = 0;
@@ -76,9 +78,9 @@ static uint64_t lap_bits(const struct state *state, uint64_t number) {
     return (number / state->ring_size + 1) << TIME_BITS;
 }
 
-static void stamp(struct worker *worker, struct state *state) {
+static void stamp(struct worker *worker, struct state *state, uint64_t time_ns) {
     uint64_t first = atomic_fetch_add_explicit(&state->stamped, state->batch, memory_order_relaxed);
-    uint64_t time = now_ns() - worker->signals->timing_start;
+    uint64_t time = time_ns - worker->signals->threads_start;
     for (uint64_t number = first; number < first + state->batch; number++)
         atomic_store_explicit(&state->ring[number % state->ring_size],
                               lap_bits(state, number) | time, memory_order_relaxed);
@@ -90,7 +92,7 @@ static bool wait_since_release(struct worker *worker, const struct state *state,
         atomic_load_explicit(&state->ring[number % state->ring_size], memory_order_relaxed) ^
         lap_bits(state, number);
     if (time >> TIME_BITS) return false;
-    wait_since(worker, worker->signals->timing_start + time);
+    wait_since(worker, worker->signals->threads_start + time);
     return true;
 }
 
@@ -109,11 +111,15 @@ static bool consume(struct worker *worker, struct state *state) {
 
 /* Ends with all producers idle and no permit in flight. */
 static void produce_during(struct worker *worker, struct state *state, enum phase phase) {
+    const struct arrivals *arrivals = &worker->trial->arrivals;
     unsigned credit = state->credit;
+    uint64_t known_now = 0;
     while (phase_of(worker) == phase) {
         for (; credit < state->batch; credit++) take(worker, RETURNS, 0);
         worker->chain = work(worker->chain, state->think_steps);
-        if (phase == PHASE_TIMING) stamp(worker, state);
+        uint64_t due = arrivals->count ? await_arrival(worker, arrivals, &known_now) : 0;
+        if (arrivals->count && !due) break;
+        if (phase == PHASE_TIMING) stamp(worker, state, due ? due : now_ns());
         worker->tally += state->batch;
         credit -= state->batch;
         give(worker, ITEMS, state->batch);
@@ -171,7 +177,9 @@ static bool conclude(struct trial *trial, struct error *error) {
 }
 
 static const struct workload_setting settings[] = {
-    {C_CS, "1us"}, {C_THINK, "200ns"}, {C_PRODUCERS, "1"}, {C_PERMITS, "1"}, {C_TIMEOUT, "0"}, {0}};
+    {C_CS, "1us"},    {C_THINK, "200ns"}, {C_PRODUCERS, "1"},
+    {C_PERMITS, "1"}, {C_TIMEOUT, "0"},   {C_LOAD, NULL},
+    {C_RATE, NULL},   {C_BURST, NULL},    {0}};
 
 WORKLOAD(.name = "handoff", .summary = "producers and consumers over counting semaphores",
          .contenders = "futex-semaphore:wake=one/all,posix-semaphore,condvar-semaphore,"
