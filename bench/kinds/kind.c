@@ -63,6 +63,7 @@ struct scenarios scenarios_for(const struct lb_lock *lock, enum purpose purpose)
 }
 
 const char *scenario_function(const struct scenario *scenario, const struct lb_lock *lock) {
+    if (scenario->function) return scenario->function;
     struct kinds kinds = kinds_of(lock);
     return kinds.count ? kinds.at[0]->function_of(lock, scenario->way) : NULL;
 }

@@ -50,7 +50,8 @@ struct scenario {
     /* It asks for more than every primitive or system can give. One that cannot be set up for it,
      * or for which it gives up, still gets its verdict from the other scenarios. */
     bool is_optional;
-    bool frees;         /* Only a primitive that claims .safe_to_free has to pass. */
-    const char *counts; /* This names what it keeps in stage->count, such as "use". */
+    bool frees;           /* Only a primitive that claims .safe_to_free has to pass. */
+    const char *counts;   /* This names what it keeps in stage->count, such as "use". */
+    const char *function; /* It counts the calls of this, if not those of its way. */
     const char *failure_means, *hang_means; /* A finding starts with these words, if any. */
 };

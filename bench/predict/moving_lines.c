@@ -59,6 +59,7 @@ static const char *line_name(const struct traffic_site *site, const struct symbo
     switch (site->region) {
     case REGION_LOCK: return text("lock+%" PRIu64, start);
     case REGION_SELF: return text("self+%" PRIu64, start);
+    case REGION_CONDITION: return text("condition+%" PRIu64, start);
     case REGION_NODE: return text("node+%" PRIu64, start);
     case REGION_DATA: return "the protected data";
     case REGION_STATIC: return variable_name(site, symbols, &offset);
@@ -71,6 +72,7 @@ static const char *field_name(const struct traffic_site *site, const struct symb
     uint64_t offset = 0;
     if (site->region == REGION_LOCK) return text("lock+%" PRIu64, site->offset);
     if (site->region == REGION_SELF) return text("self+%" PRIu64, site->offset);
+    if (site->region == REGION_CONDITION) return text("condition+%" PRIu64, site->offset);
     if (site->region == REGION_NODE) return text("node+%" PRIu64, site->offset);
     if (site->region == REGION_OTHER) return text("byte %" PRIu64, site->offset);
     if (site->region != REGION_STATIC) return line_name(site, symbols);

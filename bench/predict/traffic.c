@@ -35,6 +35,9 @@ static struct traffic_site site_at(uintptr_t address) {
     if (address >= KERNEL_ADDRESSES) return (struct traffic_site){REGION_KERNEL};
     if (in_locks < set->count * set->lock_stride)
         return (struct traffic_site){REGION_LOCK, in_locks % set->lock_stride};
+    uintptr_t in_conditions = address - (uintptr_t)set->conditions;
+    if (in_conditions < condition_count(set) * set->condition_stride)
+        return (struct traffic_site){REGION_CONDITION, in_conditions % set->condition_stride};
     if (set->self_stride && in_selves < set->threads * set->thread_stride)
         return (struct traffic_site){REGION_SELF,
                                      in_selves % set->thread_stride % set->self_stride};

@@ -14,6 +14,7 @@ enum { MOST_TRAFFIC_SITES = 2048 };
 enum site_region {
     REGION_LOCK,
     REGION_SELF,
+    REGION_CONDITION,
     REGION_NODE, /* This is what the lock has on each NUMA node. */
     /* This is what the lock protects, when that is not on the lock's own line. */
     REGION_DATA,

@@ -45,11 +45,10 @@ static void fill_fairness(const struct trial_process *process, struct row *row) 
 }
 
 static void fill_rates(const struct trial_process *process, struct row *row) {
-    static const enum column per_op[COUNTERS] = {[HANDOFFS] = C_HANDOFF_SHARE,
-                                                 [RETRIES] = C_RETRIES,
-                                                 [STEALS] = C_STEALS,
-                                                 [FAILED_STEALS] = C_FAILED_STEALS,
-                                                 [TIMEOUTS] = C_TIMEOUTS};
+    static const enum column per_op[COUNTERS] = {
+        [HANDOFFS] = C_HANDOFF_SHARE, [RETRIES] = C_RETRIES,
+        [STEALS] = C_STEALS,          [FAILED_STEALS] = C_FAILED_STEALS,
+        [TIMEOUTS] = C_TIMEOUTS,      [VAIN_WAKE_UPS] = C_VAIN_WAKEUPS};
     const struct snapshot *opened = &process->opened, *closed = &process->closed;
     double ops = total(process, ANY_ROLE, OPS), system = closed->system_ns - opened->system_ns;
     row->at[C_OPS].number = ops;

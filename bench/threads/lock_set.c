@@ -53,13 +53,16 @@ size_t lock_set_bytes(struct lock_set *set) {
     set->self_stride = set->lock.thread_size ? with_clearance(set->lock.thread_size) : 0;
     set->self_step = set->lock.one_self_per_thread ? 0 : set->self_stride;
     set->thread_stride = selves_per_thread(set) * set->self_stride + CLEARANCE;
-    return CLEARANCE + set->count * set->lock_stride + set->threads * set->thread_stride +
+    set->condition_stride = with_clearance(set->lock.condition_size);
+    return CLEARANCE + set->count * set->lock_stride +
+           condition_count(set) * set->condition_stride + set->threads * set->thread_stride +
            numa_bytes(set);
 }
 
 void lock_set_place(struct lock_set *set, void *memory) {
     set->locks = (char *)memory + CLEARANCE;
-    set->selves = set->locks + set->count * set->lock_stride;
+    set->conditions = set->locks + set->count * set->lock_stride;
+    set->selves = set->conditions + condition_count(set) * set->condition_stride;
     set->numa_memory = NULL;
     if (!set->lock.numa_size) return;
     char *end = set->selves + set->threads * set->thread_stride;
@@ -103,6 +106,10 @@ bool lock_set_init(const struct lock_set *set, struct error *error) {
         struct lb_context context = context_of(set, 0, i);
         result = set->lock.init(lock_at(set, i), &context);
     }
+    for (size_t i = 0; set->lock.condition_init && !result && i < condition_count(set); i++) {
+        struct lb_context context = context_of(set, 0, 0);
+        result = set->lock.condition_init(condition_at(set, i), &context);
+    }
     return check_set_up(result, error);
 }
 
@@ -125,6 +132,10 @@ void lock_set_leave(const struct lock_set *set, unsigned thread) {
 }
 
 void lock_set_destroy(const struct lock_set *set) {
+    for (size_t i = 0; set->lock.condition_destroy && i < condition_count(set); i++) {
+        struct lb_context context = context_of(set, 0, 0);
+        set->lock.condition_destroy(condition_at(set, i), &context);
+    }
     for (size_t i = 0; set->lock.destroy && i < set->count; i++) {
         struct lb_context context = context_of(set, 0, i);
         set->lock.destroy(lock_at(set, i), &context);

@@ -8,6 +8,8 @@
 
 /* This much is kept clear around every lock and self, because processors fetch lines in pairs. */
 enum { CLEARANCE = 2 * LB_CACHE_LINE };
+/* Where a lock has condition variables, the first lock of a set gets this many. */
+enum { CONDITIONS_PER_SET = 2 };
 
 struct lock_set {
     struct lb_lock lock;
@@ -31,6 +33,10 @@ struct lock_set {
     char *numa_memory;
     size_t numa_block_stride, numa_node_stride;
     unsigned numa_node_count;
+
+    /* These lie between the locks and the selves. */
+    char *conditions;
+    size_t condition_stride;
 };
 
 size_t lock_size(const struct lb_lock *lock, unsigned threads);
@@ -43,6 +49,14 @@ static inline void *lock_at(const struct lock_set *set, size_t index) {
 
 static inline void *self_at(const struct lock_set *set, unsigned thread, size_t index) {
     return set->selves + thread * set->thread_stride + index * set->self_step;
+}
+
+static inline size_t condition_count(const struct lock_set *set) {
+    return set->lock.condition_wait ? CONDITIONS_PER_SET : 0;
+}
+
+static inline void *condition_at(const struct lock_set *set, size_t index) {
+    return set->conditions + index * set->condition_stride;
 }
 
 /* Use this only for a lock with a numa_size. */

@@ -7,7 +7,7 @@
 #include <stdalign.h>
 
 enum phase { PHASE_COUNTING, PHASE_TIMING, PHASE_STOP };
-enum counter { OPS, HANDOFFS, RETRIES, STEALS, FAILED_STEALS, TIMEOUTS, COUNTERS };
+enum counter { OPS, HANDOFFS, RETRIES, STEALS, FAILED_STEALS, TIMEOUTS, VAIN_WAKE_UPS, COUNTERS };
 
 /* `waiting_since` is one of these or the time at which the current wait began. It stays at the
  * second through the whole first window, because a store just before an atomic instruction slows it

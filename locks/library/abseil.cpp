@@ -1,5 +1,5 @@
-/* Abseil's absl::Mutex. Unfair; it has a shared mode.
- * Needs: libabsl-dev -labsl_synchronization -lstdc++
+/* Abseil's absl::Mutex, with its absl::CondVar. Unfair; it has a shared mode.
+ * Needs: libabsl-dev -labsl_synchronization -labsl_time -lstdc++
  */
 
 /* Without this, current headers call a function that only a debug build of the library has. */
@@ -60,9 +60,49 @@ static bool try_acquire_shared(void *lock, void *self) {
     return static_cast<Mutex *>(lock)->try_lock_shared();
 }
 
-LOCKBENCH_LOCK(.name = "abseil", .summary = "Abseil's Mutex", .size = sizeof(Mutex),
+static int condition_init(void *condition, const lb_context *context) {
+    new (condition) absl::CondVar;
+    return 0;
+}
+
+static void condition_destroy(void *condition, const lb_context *context) {
+    static_cast<absl::CondVar *>(condition)->~CondVar();
+}
+
+static void condition_wait(void *condition, void *lock, void *self) {
+    static_cast<absl::CondVar *>(condition)->Wait(static_cast<Mutex *>(lock));
+}
+
+/* Abseil may report a timeout for a wait that also took a signal. So every wait counts as woken,
+ * and only a call that comes after the deadline gives up. */
+static bool condition_wait_until(void *condition, void *lock, void *self, uint64_t deadline_ns) {
+    Mutex *mutex = static_cast<Mutex *>(lock);
+    uint64_t now_ns = lb_now_ns();
+    if (now_ns < deadline_ns) {
+        static_cast<absl::CondVar *>(condition)->WaitWithTimeout(
+            mutex, absl::Nanoseconds(deadline_ns - now_ns));
+        return true;
+    }
+    mutex->unlock();
+    mutex->lock();
+    return false;
+}
+
+static void condition_signal(void *condition, void *lock, void *self) {
+    static_cast<absl::CondVar *>(condition)->Signal();
+}
+
+static void condition_broadcast(void *condition, void *lock, void *self) {
+    static_cast<absl::CondVar *>(condition)->SignalAll();
+}
+
+LOCKBENCH_LOCK(.name = "abseil", .summary = "Abseil's Mutex and CondVar", .size = sizeof(Mutex),
                .acquire = lockable<Mutex>::acquire, .release = lockable<Mutex>::release,
                .init = init, .destroy = lockable<Mutex>::destroy,
                .try_acquire = lockable<Mutex>::try_acquire, .acquire_shared = acquire_shared,
                .release_shared = release_shared, .waits = "spins, sleeps", .sleeps = true,
-               .try_acquire_shared = try_acquire_shared);
+               .try_acquire_shared = try_acquire_shared, .condition_size = sizeof(absl::CondVar),
+               .condition_wait = condition_wait, .condition_signal = condition_signal,
+               .condition_broadcast = condition_broadcast,
+               .condition_wait_until = condition_wait_until, .condition_init = condition_init,
+               .condition_destroy = condition_destroy);

@@ -39,6 +39,16 @@ static inline bool posix_mutex_try(void *lock, void *self) {
     .acquire = posix_mutex_acquire, .release = posix_mutex_release,                                \
     .try_acquire = posix_mutex_try, .sleeps = true
 
+static inline int posix_plain_mutex_init(void *lock, const struct lb_context *context) {
+    return pthread_mutex_init(lock, NULL);
+}
+
+/* This is the default mutex with no try, for a contender whose subject is something else. */
+#define POSIX_PLAIN_MUTEX_MEMBERS                                                                  \
+    .size = sizeof(pthread_mutex_t), .init = posix_plain_mutex_init,                               \
+    .destroy = posix_mutex_destroy, .acquire = posix_mutex_acquire,                                \
+    .release = posix_mutex_release, .sleeps = true
+
 static inline int posix_rw_init(void *lock, int preference) {
     pthread_rwlockattr_t attributes;
     pthread_rwlockattr_init(&attributes);

@@ -148,13 +148,19 @@ static bool draws_ways(void) {
     return stage->scenario.takes_any_way && !stage->is_fixed;
 }
 
-void lock_leave(struct use use) {
+void lock_end_section(struct use use) {
     const struct lock_set *set = stage->locks;
     bool reads = way_is_shared(use.way);
     stage->engine->step(use.instance ? "leaves lock2's critical section"
                                      : "leaves the critical section");
     if (set->permits == 1) stage->engine->end_access(use.instance, !reads);
     holders_leave(&inside[use.instance], reads);
+}
+
+void lock_leave(struct use use) {
+    const struct lock_set *set = stage->locks;
+    bool reads = way_is_shared(use.way);
+    lock_end_section(use);
     if (set->lock.release_n && !reads && draws_ways() && stage_draw(4) == 0) {
         lock_release_permits(use.thread, use.instance, 1);
         return;

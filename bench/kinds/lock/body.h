@@ -47,6 +47,7 @@ void lock_release_permits(unsigned thread, size_t instance, unsigned permits);
  * section and releases the lock. */
 void lock_enter(struct use use);
 void lock_hold(struct use use);
+void lock_end_section(struct use use);
 void lock_leave(struct use use);
 /* Call this while another thread holds the lock. An attempt in this way must fail, if the lock
  * offers it. The second tries both exclusive ways that may fail, without any wait. */

@@ -14,6 +14,8 @@ static void fill_declared_bytes(const struct lock_set *set, int byte) {
         for (unsigned node = 0; set->numa_memory && node < set->numa_node_count; node++)
             memset(numa_block_at(set, node, i), byte, set->lock.numa_size);
     }
+    for (size_t i = 0; i < condition_count(set); i++)
+        memset(condition_at(set, i), byte, set->lock.condition_size);
 }
 
 struct guarded_locks guarded_locks_place(struct lock_set *locks, bool pattern_is_zero) {
@@ -43,6 +45,11 @@ bool check_no_stray_write(const struct guarded_locks *guarded, struct error *err
             return fail_as(error, ERROR_LOCK_FAILED,
                            "it writes outside self, which it declared as %s (.thread_size)",
                            text_counted(set->lock.thread_size, "byte"));
+        if ((const char *)at >= set->conditions)
+            return fail_as(
+                error, ERROR_LOCK_FAILED,
+                "it writes outside a condition variable, which it declared as %s (.condition_size)",
+                text_counted(set->lock.condition_size, "byte"));
         return fail_as(error, ERROR_LOCK_FAILED,
                        "it writes outside the lock, which it declared as %s (.size)",
                        text_counted(lock_size(&set->lock, set->threads), "byte"));

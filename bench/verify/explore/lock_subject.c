@@ -111,6 +111,11 @@ static const char *name_of(const void *address) {
                 return text("numa%s[%u]+%" PRIuPTR, index ? "2" : "", node, offset);
         }
     }
+    for (size_t index = 0; index < condition_count(set); index++) {
+        uintptr_t offset = (uintptr_t)address - (uintptr_t)condition_at(set, index);
+        if (offset < set->condition_stride)
+            return text("condition%s+%" PRIuPTR, index ? "2" : "", offset);
+    }
     for (unsigned thread = 0; set->lock.thread_size && thread < set->threads; thread++)
         for (size_t index = 0; index < set->count; index++) {
             uintptr_t offset = (uintptr_t)address - (uintptr_t)self_at(set, thread, index);

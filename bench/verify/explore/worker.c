@@ -130,8 +130,8 @@ static void run_long_schedules(void) {
         staging.scenario = scenarios.at[i];
         if (!staging.scenario.threads) staging.scenario.threads = (int)work->task.threads;
         sample(subject_of(staging), MEMORY_UNTRACKED, schedule);
+        if (kind == TASK_LONG && i == 0) work->result.steps_per_op = staged.steps_per_use;
     }
-    if (kind == TASK_LONG) work->result.steps_per_op = staged.steps_per_use;
 }
 
 static const char *uses_in_words(void) {
