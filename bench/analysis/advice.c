@@ -135,11 +135,12 @@ struct words conditions_not_tried(struct group rows) {
 }
 
 /* Returns the first thread count at which the lock does a tenth of what it did with fewer, or
- * NaN. */
+ * NaN. One thread that plays both producer and consumer wakes nobody, so it sets no peak. */
 static double collapse_of(struct group lock) {
     struct groups cells = group_by(lock, keys_just(C_THREADS));
     double peak = 0;
     for (const struct group *cell = cells.at; cell < cells.at + cells.count; cell++) {
+        if (row_has(cell->at[0], C_PRODUCERS) && cell->at[0]->at[C_THREADS].number == 1) continue;
         double rate = cell_value(*cell, C_OPS_PER_S);
         if (rate * COLLAPSE_FACTOR < peak) return cell->at[0]->at[C_THREADS].number;
         peak = fmax(peak, rate);

@@ -4,7 +4,7 @@
  *
  * It keeps no order. A signal also ends the wait of every thread that is not yet asleep, and a
  * broadcast sends all sleepers to the lock at once. A waiter that is held up for exactly 2^32
- * signals misses them. It counts its sleepers, to spare the kernel a call when there are none. */
+ * signals misses them. It counts its waiters, to spare the kernel a call when there are none. */
 #include "parts/posix.h"
 #include "parts/sleep.h"
 
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 struct condition {
-    atomic_uint sequence, sleepers;
+    atomic_uint sequence, waiters;
 };
 
 /* Only the kernel's own answer tells a timeout from a wake-up that came just before it. */
@@ -29,11 +29,11 @@ static bool sleep_until(atomic_uint *word, unsigned seen, uint64_t deadline_ns) 
 static bool wait_until(void *memory, void *lock, void *self, uint64_t deadline_ns) {
     struct condition *condition = memory;
     unsigned seen = atomic_load_explicit(&condition->sequence, memory_order_relaxed);
+    atomic_fetch_add_explicit(&condition->waiters, 1, memory_order_relaxed);
     pthread_mutex_unlock(lock);
-    atomic_fetch_add(&condition->sleepers, 1);
     bool is_woken = sleep_until(&condition->sequence, seen, deadline_ns);
-    atomic_fetch_sub_explicit(&condition->sleepers, 1, memory_order_relaxed);
     pthread_mutex_lock(lock);
+    atomic_fetch_sub_explicit(&condition->waiters, 1, memory_order_relaxed);
     return is_woken;
 }
 
@@ -41,11 +41,12 @@ static void wait_for_ever(void *condition, void *lock, void *self) {
     wait_until(condition, lock, self, NO_DEADLINE);
 }
 
-/* Both accesses are sequentially consistent: either this sees a sleeper, or the kernel sees the new
- * sequence and does not let that thread sleep. */
+/* No access needs an order. The lock orders a waiter's before any signal that must wake it, and the
+ * futex calls order the new sequence before a sleep that this does not end. */
 static void wake(struct condition *condition, int count) {
-    atomic_fetch_add(&condition->sequence, 1);
-    if (atomic_load(&condition->sleepers) > 0) lb_futex_wake(&condition->sequence, count);
+    if (atomic_load_explicit(&condition->waiters, memory_order_relaxed) == 0) return;
+    atomic_fetch_add_explicit(&condition->sequence, 1, memory_order_relaxed);
+    lb_futex_wake(&condition->sequence, count);
 }
 
 static void wake_one(void *condition, void *lock, void *self) {

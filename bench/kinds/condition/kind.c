@@ -100,8 +100,8 @@ static const char *describe_search(const struct lb_lock *lock, struct words *lef
 }
 
 KIND(.name = "lock with condition variables", .declared = LB_LOCK, .is_offered = is_offered,
-     .validate = validate, .scenarios = scenarios, .reset = condition_reset,
-     .sanitized_scenario = "condition_under_sanitizer",
+     .validate = validate, .workload = "condition", .scenarios = scenarios,
+     .reset = condition_reset, .sanitized_scenario = "condition_under_sanitizer",
      .sanitized_sources = {"bench/kinds/lock/body.c", "bench/kinds/condition/body.c",
                            "bench/kinds/condition/scenarios.c"},
      .describe_search = describe_search);
