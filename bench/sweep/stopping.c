@@ -16,17 +16,32 @@
 
 enum { YIELD_SIGNAL = SIGVTALRM };
 enum { POLL_NS = 2000000, CROWDED_POLL_NS = 50000 };
-enum { TIMES_CAUGHT_FOR_TIMER = 2, OWN_TURN_NS = 15000 };
+enum { TIMES_CAUGHT_FOR_TIMER = 2, OWN_TURN_NS = 15000, HOLDER_TURN_NS = 1000000 };
+
+static _Thread_local struct {
+    const struct worker *worker;
+    uint64_t holds_until_ns;
+    long sleeps;
+    unsigned times_caught;
+    timer_t timer;
+    bool has_timer;
+} own;
+
+void stopping_watch(const struct worker *worker) {
+    own.worker = worker;
+}
+
+/* A thread whose last wait has just ended holds the lock, and all the others wait for it. */
+static bool has_holders_turn(void) {
+    if (!own.worker || !own.worker->wait_outlasted_window) return false;
+    if (!own.holds_until_ns) own.holds_until_ns = now_ns() + HOLDER_TURN_NS;
+    return now_ns() < own.holds_until_ns;
+}
 
 /* A queue lock needs one particular thread to run next, which takes very many yields. So a thread
  * that is caught spinning again and again, without ever sleeping, goes on to interrupt itself. */
 static void yield_cpu(int signal) {
-    static _Thread_local struct {
-        long sleeps;
-        unsigned times_caught;
-        timer_t timer;
-        bool has_timer;
-    } own;
+    if (has_holders_turn()) return;
     int saved_errno = errno;
     struct rusage usage;
     sched_yield();

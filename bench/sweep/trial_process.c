@@ -47,8 +47,10 @@ static void run_worker(unsigned index, void *context) {
     /* Waking this thread may have taken the CPU from the main thread before that could sleep. */
     lb_yield();
     if (!cell->placement->pinned) confine_thread(threads, &threads->everywhere);
+    struct worker *worker = &threads->process->trial.workers[index];
+    stopping_watch(worker);
     thread_count_add(&threads->all, &threads->entered);
-    cell->workload->run(&threads->process->trial.workers[index]);
+    cell->workload->run(worker);
 }
 
 static uint64_t setting_ns(const struct trial_process *process, enum column column) {
