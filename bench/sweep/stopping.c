@@ -15,8 +15,10 @@
 #include <unistd.h>
 
 enum { YIELD_SIGNAL = SIGVTALRM };
-enum { POLL_NS = 2000000, CROWDED_POLL_NS = 50000 };
-enum { TIMES_CAUGHT_FOR_TIMER = 2, OWN_TURN_NS = 15000, HOLDER_TURN_NS = 1000000 };
+enum { POLL_NS = 2000000, CROWDED_POLL_NS = 500000 };
+/* On a virtual machine, a shorter turn can go entirely on setting the timer and taking its signal.
+ */
+enum { TIMES_CAUGHT_FOR_TIMER = 2, OWN_TURN_NS = 35000, HOLDER_TURN_NS = 1000000 };
 
 static _Thread_local struct {
     const struct worker *worker;
@@ -27,8 +29,17 @@ static _Thread_local struct {
     bool has_timer;
 } own;
 
+static long times_slept(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* A thread that has not slept in the whole trial needs to be caught only once. */
 void stopping_watch(const struct worker *worker) {
     own.worker = worker;
+    own.sleeps = times_slept();
+    own.times_caught = TIMES_CAUGHT_FOR_TIMER - 1;
 }
 
 /* A thread whose last wait has just ended holds the lock, and all the others wait for it. */
@@ -43,11 +54,10 @@ static bool has_holders_turn(void) {
 static void yield_cpu(int signal) {
     if (has_holders_turn()) return;
     int saved_errno = errno;
-    struct rusage usage;
     sched_yield();
-    getrusage(RUSAGE_THREAD, &usage);
-    own.times_caught = usage.ru_nvcsw == own.sleeps ? own.times_caught + 1 : 0;
-    own.sleeps = usage.ru_nvcsw;
+    long sleeps = times_slept();
+    own.times_caught = sleeps == own.sleeps ? own.times_caught + 1 : 0;
+    own.sleeps = sleeps;
     if (own.times_caught == TIMES_CAUGHT_FOR_TIMER && !own.has_timer) {
         struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
         event._sigev_un._tid = gettid();

@@ -10,8 +10,7 @@ static const double SLICE_NS = 4e6, ROUNDS_PER_WINDOW = 3.5;
 /* A window is stretched this far for better figures, and further only for sound ones. */
 static const double LONG_WINDOW_NS = 3e9, LONG_ARRIVALS_WINDOW_NS = 1e9;
 /* A plan whose one pass takes longer than this gets brief windows, of so many rounds. */
-static const double LONG_PASS_NS = 120e9, BRIEF_ROUNDS = 1.5, BRIEF_WAIT_ROUNDS = 1,
-                    BRIEF_MERGED_ROUNDS = 3;
+static const double LONG_PASS_NS = 120e9, BRIEF_ROUNDS = 1.5, BRIEF_WAIT_ROUNDS = 1;
 /* Timing a wait costs two readings of the clock, which is about 1% of such a section. */
 static const double SLOW_SECTION_NS = 10e3, QUICK_CLOCK_NS = 100;
 enum { LEAST_OPS = 20, WAITS_FOR_P999 = 2000 };
@@ -114,7 +113,7 @@ static void save_time(struct cell *cell, double least_ns, bool clock_is_quick, b
     if (row_has(row, C_RATE) || row_has(row, C_ROLES)) return;
     if (clock_is_quick && row->at[C_CS].number >= SLOW_SECTION_NS &&
         !row_has(row, C_PROFILE_HASH)) {
-        double rounds = is_brief ? BRIEF_MERGED_ROUNDS : ROUNDS_PER_WINDOW;
+        double rounds = is_brief ? BRIEF_ROUNDS + BRIEF_WAIT_ROUNDS : ROUNDS_PER_WINDOW;
         double window = window_of_rounds_ns(cell, least_ns, rounds);
         row->at[C_WINDOWS].text = WINDOWS_MERGED;
         cell_set_windows(cell, window, window);
