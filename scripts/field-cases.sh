@@ -44,6 +44,11 @@ contrast 'stalled holder' .cpu_ns_per_op 'CPU ns per operation' 2 ttas futex-mut
     --locks=ttas,futex-mutex --threads=1x --cs=100ns --stall=2ms --stall-every=500
 contrast layout "$ns_per_op" 'ns per operation' 1.1 same apart \
     --locks=ttas --threads=1x --cs=100ns --think=0 --layout=same,apart
+contrast 'barrier collapse' "$ns_per_op" 'ns per round' 10 central-spin central-sleep \
+    --locks=central-spin,central-sleep --threads=2x --think=1us
+gate central-spin central-spin:layout=same --machine=two-socket-88 --threads=80 --think=1us >"$work/verdict"
+verdict 'false sharing' "$(jq '.verdict == "regressed" and any(.. | .false_sharing?; . != null)' "$work/verdict")" \
+    "$(printf 'simulated: layout=same has %.2f of the rounds per second' "$(jq '.cells[0].ratio' "$work/verdict")")"
 "$root/tests/broken/make.sh" "$work" >/dev/null
 finding 'lost wake-up' 'lost wake-up' "$work/wake-one-forgets.c" futex-semaphore --threads=3
 finding livelock livelock counter-barrier atomic-flag --threads=64

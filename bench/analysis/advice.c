@@ -112,7 +112,7 @@ const char *advice_threads_in_words(const struct advice *advice) {
 struct words conditions_not_tried(struct group rows) {
     bool contention = false, parallel = false, crowded = false, neighbours = false, stall = false,
          rate = false;
-    bool is_mutex = false;
+    bool is_mutex = false, is_barrier = false, imbalance = false;
     for (size_t i = 0; i < rows.count; i++) {
         const union value *at = rows.at[i]->at;
         contention |= at[C_THREADS].number > 1;
@@ -120,6 +120,8 @@ struct words conditions_not_tried(struct group rows) {
         crowded |= at[C_THREADS].number > at[C_CPUS].number;
         neighbours |= at[C_NEIGHBOURS].number > 0;
         stall |= at[C_STALL].number > 0;
+        imbalance |= at[C_IMBALANCE].number > 0;
+        is_barrier |= row_is_of_barrier(rows.at[i]);
         rate |= row_has(rows.at[i], C_RATE);
         is_mutex |= row_says(rows.at[i], C_WORKLOAD, columns[C_WORKLOAD].neutral);
     }
@@ -131,7 +133,15 @@ struct words conditions_not_tried(struct group rows) {
     if (!neighbours) words_add(&untried, "busy neighbours");
     if (is_mutex && !stall) words_add(&untried, "a stalling holder");
     if (is_mutex && !rate) words_add(&untried, "light or bursty load");
+    if (is_barrier && !imbalance) words_add(&untried, "uneven work");
     return untried;
+}
+
+/* Each thread adds its work to a barrier's round, and a single one has nobody to wait for. */
+static double work_rate(struct group cell) {
+    double rate = cell_value(cell, C_OPS_PER_S), threads = cell.at[0]->at[C_THREADS].number;
+    if (!row_is_of_barrier(cell.at[0])) return rate;
+    return threads > 1 ? rate * threads : NAN;
 }
 
 /* Returns the first thread count at which the lock does a tenth of what it did with fewer, or
@@ -141,7 +151,7 @@ static double collapse_of(struct group lock) {
     double peak = 0;
     for (const struct group *cell = cells.at; cell < cells.at + cells.count; cell++) {
         if (row_has(cell->at[0], C_PRODUCERS) && cell->at[0]->at[C_THREADS].number == 1) continue;
-        double rate = cell_value(*cell, C_OPS_PER_S);
+        double rate = work_rate(*cell);
         if (rate * COLLAPSE_FACTOR < peak) return cell->at[0]->at[C_THREADS].number;
         peak = fmax(peak, rate);
     }

@@ -7,14 +7,15 @@
 
 #include <math.h>
 
-const char *goal_in_words(enum goal goal) {
-    static const char *const titles[] = {
-        [GOAL_THROUGHPUT] = "The fastest lock that starves no thread",
-        [GOAL_LATENCY] = "The lock with the shortest p99.9 wait that starves no thread",
-        [GOAL_CPU] = "The lock with the least CPU per operation that starves no thread",
-        [GOAL_BALANCED] =
-            "The best balance of throughput, tail wait and CPU that starves no thread"};
-    return titles[goal];
+const char *goal_in_words(enum goal goal, const struct row *row) {
+    const char *noun = row_is_of_barrier(row) ? "barrier" : "lock";
+    const char *fair = row_is_of_barrier(row) ? "" : " that starves no thread";
+    switch (goal) {
+    case GOAL_THROUGHPUT: return text("The fastest %s%s", noun, fair);
+    case GOAL_LATENCY: return text("The %s with the shortest p99.9 wait%s", noun, fair);
+    case GOAL_CPU: return text("The %s with the least CPU per operation%s", noun, fair);
+    default: return text("The best balance of throughput, tail wait and CPU%s", fair);
+    }
 }
 
 /* A simulated trial has one window, which need not be as long as was planned. */

@@ -45,4 +45,4 @@ struct choice {
  * first. A lock that may starve threads comes between those that do not and those that do. */
 struct choice choice_among(const struct view *view, struct group rows);
 /* Returns words such as "The fastest lock that starves no thread". */
-const char *goal_in_words(enum goal goal);
+const char *goal_in_words(enum goal goal, const struct row *row);

@@ -196,3 +196,9 @@ const char *show_spread(struct spread spread, enum column column) {
     const char *shown = show_measure(spread.value, columns[column].range.unit);
     return spread.lower_bound ? text("≥ %s", shown) : shown;
 }
+
+bool view_counts_rounds(const struct view *view) {
+    for (size_t i = 0; i < view->all.count; i++)
+        if (!row_is_of_barrier(view->all.at[i])) return false;
+    return true;
+}

@@ -30,6 +30,8 @@ struct view view_of(struct group all);
 /* Says whether the row's contender failed anywhere in its run. */
 bool view_is_broken(const struct view *view, const struct row *row);
 
+/* Says whether every operation in it is a barrier's round. */
+bool view_counts_rounds(const struct view *view);
 /* Says whether the row's contender is a real lock, has not failed, and has no known hazard. */
 bool view_may_advise(const struct view *view, const struct row *row);
 /* Returns the goal for this row's panel. Arrivals fix the throughput, so there the default is

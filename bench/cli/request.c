@@ -145,6 +145,17 @@ static bool are_all_percentages(const char *list) {
     return true;
 }
 
+static const char *workloads_with(enum column column) {
+    struct words all = workload_names(), having = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const struct workload *workload = NULL;
+        struct error listed;
+        if (workload_find(all.at[i], &workload, &listed) && workload_setting(workload, column))
+            words_add(&having, all.at[i]);
+    }
+    return words_join(having, " or ");
+}
+
 static bool parse_setting(const struct invocation *invocation, enum column column,
                           struct request *request, struct error *error) {
 
@@ -154,8 +165,8 @@ static bool parse_setting(const struct invocation *invocation, enum column colum
     unsigned cpus = (unsigned)request->cpus.count;
     request->given[column] = given;
     if (given && !setting && !columns[column].every_workload)
-        return fail(error, "--%s does not apply to the %s workload", columns[column].flag,
-                    request->workload->name);
+        return fail(error, "--%s does not apply to the %s workload; it needs --workload=%s",
+                    columns[column].flag, request->workload->name, workloads_with(column));
     if (!given && column == C_THREADS) return default_threads(invocation, cpus, values, error);
     if (!given && setting) spelling = setting->initial;
     if (!given && columns[column].every_workload) spelling = columns[column].neutral;

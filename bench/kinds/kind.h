@@ -29,6 +29,10 @@ struct kind {
      * what the search leaves out. */
     const char *(*describe_search)(const struct lb_lock *lock, struct words *left_out);
 
+    /* Both may be NULL, for the words that suit a lock. They name what `explore` counts the steps
+     * of, and say what a race under ThreadSanitizer means. */
+    const char *counted_call, *race_means;
+
     /* A declared kind names the function of each way, or returns NULL for one that is missing. */
     const char *(*function_of)(const struct lb_lock *lock, unsigned way);
 };

@@ -118,12 +118,12 @@ static void remark_on_conditions(struct words *items, const struct view *view,
                   text("Warning: %s never sleep%s, as far as %s, so a long wait burns a CPU.",
                        all_names(spinners), spinners.count == 1 ? "s" : "",
                        spinners.count == 1 ? "it declares" : "they declare"));
+    const struct row *row = view->all.at[0];
+    const char *choose = row_has(row, C_LINES) ? " 'lockbench choose' tries them all." : "";
+    if (row_is_of_barrier(row)) choose = " 'lockbench choose --workload=barrier' tries them all.";
     if (answer->advices.count && untried.count)
-        words_add(items,
-                  text("Not tried: %s.%s", words_join(untried, "; "),
-                       view->all.at[0]->kind == ROW_MEASURED && row_has(view->all.at[0], C_LINES)
-                           ? " 'lockbench choose' tries them all."
-                           : ""));
+        words_add(items, text("Not tried: %s.%s", words_join(untried, "; "),
+                              row->kind == ROW_MEASURED ? choose : ""));
 }
 
 static void remark_on_collapses(struct words *items, const struct answer *answer) {
@@ -172,7 +172,7 @@ void add_answer(struct document *document, const struct view *view) {
             text("%s%s; the figures are those of the first one named. Speed says nothing of "
                  "a lock's correctness: that is for 'check' and 'explore'.",
                  goals_differ ? "The best lock for the goal that starves no thread"
-                              : goal_in_words(advices.at[0].choice.goal),
+                              : goal_in_words(advices.at[0].choice.goal, advices.at[0].rows.at[0]),
                  answer.is_unjudged ? ", as far as that could be judged" : ""));
     document_add_table(document, table);
     struct words items = remarks_on_answer(view, &answer, MOST_PANELS);
@@ -192,7 +192,8 @@ void add_brief_answer(struct document *document, const struct view *view) {
     words_add_all(&items, remarks_on_answer(view, &answer, MOST_BRIEF_PANELS));
     const char *heading = view_heading(view, "Answer");
     if (advices.count && !answer.goals_differ)
-        heading = text("%s: t%s%s", heading, goal_in_words(advices.at[0].choice.goal) + 1,
+        heading = text("%s: t%s%s", heading,
+                       goal_in_words(advices.at[0].choice.goal, advices.at[0].rows.at[0]) + 1,
                        answer.is_unjudged ? ", as far as that could be judged" : "");
     document_add_list(document, heading, items);
 }

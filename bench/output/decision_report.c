@@ -18,8 +18,9 @@ static const char *term_in_words(const struct course *course, size_t term) {
 static const char *show_term(const struct course *course, const struct competitor *lock,
                              size_t term) {
     enum column column = term_column(course, term);
+    const char *rate = row_is_of_barrier(lock->row) ? " rounds/s" : " ops/s";
     return text("%s%s", show_measure(term_value(course, lock, term), columns[column].range.unit),
-                column == C_OPS_PER_S ? " ops/s" : "");
+                column == C_OPS_PER_S ? rate : "");
 }
 
 static const char *terms_in_words(const struct course *course, const struct duel *duel,

@@ -37,13 +37,14 @@ static struct roles roles_of(const struct row *row) {
     return roles;
 }
 
-static struct table ranking_header(struct keys settings, const struct roles *roles) {
+static struct table ranking_header(struct keys settings, const struct roles *roles,
+                                   const struct view *view) {
     struct table table = {.expendable = "p99 wait,spread,CPU/op,longest,p99.9,fairness"};
     for (const enum column *key = settings.at; key < settings.at + settings.count; key++)
         table_column(&table, columns[*key].flag ? columns[*key].flag : columns[*key].title, 'l');
     table_columns(&table, "threads,#", 'r');
     table_column(&table, "lock", 'l');
-    table_columns(&table, "ops/s,spread", 'r');
+    table_columns(&table, view_counts_rounds(view) ? "rounds/s,spread" : "ops/s,spread", 'r');
     struct keys shown = shown_columns(roles->count);
     for (size_t i = 0; i < shown.count; i++) {
         enum column column = shown.at[i];
@@ -123,7 +124,7 @@ static void add_panel(struct document *document, struct rankings *rankings, stru
                       bool all_threads) {
     struct roles roles = roles_of(panel.at[0]);
     struct groups counts = featured_threads(panel, all_threads ? MAX_THREADS : MOST_THREAD_COUNTS);
-    struct table table = ranking_header(rankings->settings, &roles);
+    struct table table = ranking_header(rankings->settings, &roles, rankings->view);
     size_t rows = 0;
     for (size_t i = 0; i < counts.count; i++) {
         add_thread_count(rankings, counts.at[i], roles.count, &table);
@@ -231,7 +232,7 @@ void add_brief_ranking(struct document *document, const struct view *view, size_
     struct rankings rankings = {view, .settings = keys_without(view->varying, C_THREADS),
                                 .is_brief = true};
     struct roles roles = roles_of(view->all.at[0]);
-    struct table table = ranking_header(rankings.settings, &roles);
+    struct table table = ranking_header(rankings.settings, &roles, view);
     for (size_t panel = 0; panel < panels; panel++) {
         struct groups featured = featured_threads(view->panels.at[panel], counts);
         rankings.most_locks = rows / featured.count;

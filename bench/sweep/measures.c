@@ -27,7 +27,8 @@ static double ratio(double part, double whole) {
     return whole > 0 ? part / whole : NAN;
 }
 
-/* Threads with different roles are not meant to get equal shares. */
+/* Threads with different roles are not meant to get equal shares, and a barrier's cannot get
+ * others. */
 static void fill_fairness(const struct trial_process *process, struct row *row) {
     double *ops = pool_alloc(process->trial.threads, sizeof *ops);
     const struct snapshot *last = process->ended.time_ns ? &process->ended : &process->closed;
@@ -38,7 +39,7 @@ static void fill_fairness(const struct trial_process *process, struct row *row) 
     sort_values(ops, count);
     row->at[C_THREAD_OPS_MIN].number = ops[0];
     row->at[C_THREAD_OPS_MAX].number = ops[count - 1];
-    if (!row_has(row, C_ROLES) &&
+    if (!row_has(row, C_ROLES) && !row_is_of_barrier(row) &&
         row->at[C_OPS].number >= (double)OPS_PER_THREAD_FOR_JAIN * (double)count)
         row->at[C_JAIN].number = jain_index(ops, count);
     pool_free(ops);

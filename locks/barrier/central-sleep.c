@@ -3,7 +3,6 @@
  * The round's word holds twice the last round that is over, plus HAS_SLEEPERS. A waiter sets that
  * bit before it sleeps, and the last thread to arrive calls the kernel only if it finds it set. */
 #include "parts/central.h"
-#include "parts/poll-for.h"
 
 enum { HAS_SLEEPERS = 1 };
 
@@ -25,6 +24,20 @@ static bool is_over(atomic_uint *word, unsigned round) {
     return (seen | HAS_SLEEPERS) != (word_during(round) | HAS_SLEEPERS);
 }
 
+/* Returns whether the round was over in time. */
+static bool poll_for_a_while(atomic_uint *word, unsigned round) {
+    if (spin_ns + yield_ns == 0) return false;
+    for (uint64_t start_ns = lb_now_ns(); !is_over(word, round);) {
+        uint64_t waited_ns = lb_now_ns() - start_ns;
+        if (waited_ns >= spin_ns + yield_ns) return false;
+        if (waited_ns < spin_ns)
+            lb_pause();
+        else
+            lb_yield();
+    }
+    return true;
+}
+
 /* If the swap fails, another waiter has set the bit, or the round is over and no sleep begins. */
 static void sleep_until_over(atomic_uint *word, unsigned round) {
     unsigned awake = word_during(round), asleep = awake | HAS_SLEEPERS;
@@ -41,8 +54,7 @@ static void wait_for_all(void *barrier, void *self) {
     if (arrives_last(&central->arrivals, round, me->members)) {
         unsigned was = atomic_exchange_explicit(word, word_during(round + 1), memory_order_release);
         if (was & HAS_SLEEPERS) lb_futex_wake(word, LB_WAKE_ALL);
-    } else if (!poll_for(is_over, word, round, lb_pause, spin_ns) &&
-               !poll_for(is_over, word, round, lb_yield, yield_ns)) {
+    } else if (!poll_for_a_while(word, round)) {
         sleep_until_over(word, round);
     }
 }

@@ -4,7 +4,6 @@
  * It keeps going when its threads outnumber the CPUs. But it never frees a CPU, and a yield gives
  * any other program there a whole time slice. */
 #include "parts/central.h"
-#include "parts/poll-for.h"
 
 static uint64_t spin_ns;
 
@@ -13,13 +12,22 @@ static int init(void *barrier, const struct lb_context *context) {
     return 0;
 }
 
+/* Returns whether the round was over in time. The limit is a time, since a count of pauses lasts
+ * ten times as long on one processor as on another. */
+static bool spin_for_a_while(atomic_uint *word, unsigned round) {
+    if (spin_ns == 0) return false;
+    for (uint64_t start_ns = lb_now_ns(); !round_is_over(word, round); lb_pause())
+        if (lb_now_ns() - start_ns >= spin_ns) return false;
+    return true;
+}
+
 static void wait_for_all(void *barrier, void *self) {
     struct central *central = barrier;
     struct member *me = self;
     unsigned round = ++me->round;
     if (arrives_last(&central->arrivals, round, me->members))
         round_announce(&central->round, round);
-    else if (!poll_for(round_is_over, &central->round, round, lb_pause, spin_ns))
+    else if (!spin_for_a_while(&central->round, round))
         while (!round_is_over(&central->round, round)) lb_yield();
 }
 

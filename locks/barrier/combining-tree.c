@@ -3,55 +3,47 @@
  *
  * The last thread to arrive at a node goes on to the node's parent, and announces the round there
  * on its way back. So only `fan_in` threads use any one word. The nodes are numbered as in a heap,
- * and the threads are its leaves. */
+ * and the threads are its leaves. As in the kit, a node's two words share a cache line. */
 #include "parts/central.h"
 #include "parts/hint.h"
 
 struct node {
-    atomic_uint arrivals, round;
-    unsigned children, parent, unused[WORDS_APART - 4];
+    atomic_uint arrivals, round, unused[WORDS_APART - 2];
 };
 
 struct leaf {
-    unsigned round, parent;
+    unsigned round, index, last_index;
 };
 
 static unsigned fan_in;
 
-static unsigned count_nodes(unsigned threads) {
-    return threads == 1 ? 1 : (threads - 2) / (fan_in - 1) + 1;
-}
-
 static int init(void *barrier, const struct lb_context *context) {
-    struct node *nodes = barrier;
     fan_in = (unsigned)context->params[1];
-    unsigned count = count_nodes(context->threads);
-    for (unsigned i = 1; i < count + context->threads; i++) {
-        nodes[(i - 1) / fan_in].children++;
-        if (i < count) nodes[i].parent = (i - 1) / fan_in;
-    }
     return hint_init(barrier, context);
 }
 
 static int thread_init(void *barrier, void *self, const struct lb_context *context) {
-    struct leaf *me = self;
-    me->parent = (count_nodes(context->threads) + context->thread_index - 1) / fan_in;
+    unsigned threads = context->threads,
+             nodes = threads == 1 ? 1 : (threads - 2) / (fan_in - 1) + 1;
+    *(struct leaf *)self = (struct leaf){0, nodes + context->thread_index, nodes + threads - 1};
     return 0;
 }
 
-static void meet_at(struct node *nodes, unsigned index, unsigned round) {
+static void meet_at_parent(struct node *nodes, const struct leaf *me, unsigned child) {
+    unsigned index = (child - 1) / fan_in, left = me->last_index - index * fan_in;
     struct node *node = &nodes[index];
-    if (arrives_last(&node->arrivals, round, node->children)) {
-        if (index > 0) meet_at(nodes, node->parent, round);
-        round_announce(&node->round, round);
+    if (arrives_last(&node->arrivals, me->round, left < fan_in ? left : fan_in)) {
+        if (index > 0) meet_at_parent(nodes, me, index);
+        round_announce(&node->round, me->round);
     } else {
-        while (!round_is_over(&node->round, round)) spin_once();
+        while (!round_is_over(&node->round, me->round)) spin_once();
     }
 }
 
 static void wait_for_all(void *barrier, void *self) {
     struct leaf *me = self;
-    meet_at(barrier, me->parent, ++me->round);
+    me->round++;
+    meet_at_parent(barrier, me, me->index);
 }
 
 static const struct lb_param params[] = {

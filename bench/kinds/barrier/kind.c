@@ -99,4 +99,7 @@ KIND(.name = "barrier", .declared = LB_BARRIER, .validate = validate, .workload 
      .scenarios = scenarios, .reset = barrier_reset,
      .sanitized_scenario = "barrier_under_sanitizer",
      .sanitized_sources = {"bench/kinds/barrier/body.c"}, .describe_search = describe_search,
+     .counted_call = "call of wait",
+     .race_means =
+         "a departure is not ordered after every arrival. No thread was seen to leave early",
      .function_of = function_of);

@@ -78,8 +78,9 @@ static void draw(struct sweep_plot *plot, struct chart chart, size_t thread_coun
 }
 
 /* The label must do without the picture's title. */
-static const char *y_title_of(enum column y, const char *measure) {
-    if (y == C_OPS_PER_S) return "operations per second";
+static const char *y_title_of(const struct view *view, enum column y, const char *measure) {
+    if (y == C_OPS_PER_S)
+        return view_counts_rounds(view) ? "rounds per second" : "operations per second";
     if (y == C_NEIGHBOUR_SHARE) return "neighbours' progress (1 is as if alone)";
     if (y == C_JAIN) return "fairness (Jain's index; 1 is equal)";
     return columns[y].range.unit == UNIT_RATE ? text("%s, per second", measure) : measure;
@@ -93,7 +94,7 @@ static void draw_against(struct sweep_plot *plot, const char *name, const char *
                           text("%s against %s", measure, columns[x].title),
                           x,
                           y,
-                          .y_title = y_title_of(y, measure),
+                          .y_title = y_title_of(plot->view, y, measure),
                           .footnote = MEDIANS,
                           .add_points = add_setting_point};
     if (y == C_STEPS) chart.note = "The threads are simulated, and steps are not time.";
@@ -127,7 +128,7 @@ static void draw_waits(struct sweep_plot *plot) {
                              "throughput against p99 wait",
                              C_WAIT_P99,
                              C_OPS_PER_S,
-                             .y_title = y_title_of(C_OPS_PER_S, NULL),
+                             .y_title = y_title_of(plot->view, C_OPS_PER_S, NULL),
                              .footnote = "Up and left is better. A good p99 can hide a bad tail: "
                                          "see p99.9 and the longest wait too.",
                              .add_points = add_tradeoff_point};

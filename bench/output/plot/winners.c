@@ -124,7 +124,7 @@ static struct figure draw_page(const struct winner_map *map, size_t *next) {
 /* The map of picked rows is no longer the report's answer, and always says so. */
 static struct captions captions_of(const struct sweep_plot *plot, struct advices advices,
                                    size_t locks_in_file) {
-    const char *goal = goal_in_words(advices.at[0].choice.goal);
+    const char *goal = goal_in_words(advices.at[0].choice.goal, advices.at[0].rows.at[0]);
     struct captions captions = {goal, plot->view->summary,
                                 "A box has a frame where no other lock may be as good."};
     struct words sentences = {0};

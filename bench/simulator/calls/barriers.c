@@ -39,10 +39,11 @@ int model_pthread_barrier_wait(pthread_barrier_t *memory) {
     barrier->waiters.count++;
     uint32_t mine = word_update(arrivals, UPDATE_ADD, 1, ORDER_ACQ_REL) + 1;
     bool is_last = mine % count == 0;
+    uint32_t complete = mine - mine % count + count;
     if (is_last) word_wake(arrivals, INT32_MAX);
     while (!is_last) {
         uint32_t seen = word_load(arrivals, ORDER_ACQUIRE);
-        if (seen / count > mine / count) break;
+        if ((int32_t)(seen - complete) >= 0) break;
         word_wait(arrivals, seen, NEVER);
     }
     visitor_leaves(&barrier->waiters);

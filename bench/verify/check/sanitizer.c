@@ -131,11 +131,14 @@ static bool race_is_on_protected_data(const struct command *command) {
 
 static bool judge_race(const struct sanitized_lock *lock, const struct command *command,
                        struct sanitizer_findings *found, struct error *error) {
+    const char *meaning = kinds_of(&lock->contender->entry->lock).at[0]->race_means;
+    if (!meaning)
+        meaning = "a release does not pair with the next acquire. No two holders were seen at once";
     if (race_is_on_protected_data(command))
         return fail_as(error, ERROR_LOCK_FAILED,
-                       "data race on the protected data: a release does not pair with the next "
-                       "acquire. No two holders were seen at once, so most likely a memory order "
-                       "is too weak");
+                       "data race on the protected data: %s, so most likely a memory order is too "
+                       "weak",
+                       meaning);
     if (!lock->marks_volatile)
         return fail_as(error, ERROR_UNSUPPORTED,
                        "it races on its own state, and this compiler cannot tell whether through "

@@ -43,6 +43,7 @@ static bool run_long(struct explorer *explorer, enum task_kind kind, unsigned th
     if (!explorer_run(explorer, (struct task){kind, .threads = threads}, &result, error))
         return false;
     const char *steps = show_measure(result.steps_per_op, UNIT_REAL);
+    const char *call = kinds_of(&explorer->request->contender->entry->lock).at[0]->counted_call;
     if (result.is_out_of_time)
         explorer_add_late(explorer, what, "the budget ended");
     else if (result.not_searched)
@@ -50,7 +51,8 @@ static bool run_long(struct explorer *explorer, enum task_kind kind, unsigned th
                   text("carries of its counters were not judged, since %s", result.not_searched));
     else
         add_part(explorer, what, &result,
-                 kind == TASK_LONG ? text("%s steps per acquisition", steps) : "");
+                 kind == TASK_LONG ? text("%s steps per %s", steps, call ? call : "acquisition")
+                                   : "");
     return true;
 }
 
