@@ -9,12 +9,13 @@ extern const char *const profile_verdict_names[];
 enum profile_doubt {
     DOUBT_FAILED,       /* The command did not succeed. */
     DOUBT_LEFT_RUNNING, /* Some of its processes outlived it. */
-    DOUBT_UNSEEN,       /* Some of its programs did not load our library. */
-    DOUBT_UNRECORDED,   /* There was no room for some lock calls. */
-    DOUBT_NO_ACCOUNT,   /* The file does not say where the threads' time went. */
-    DOUBT_FEW_LOOKS,    /* The threads were sampled too seldom, or most were missed. */
-    DOUBT_SHORT,        /* The threads ran so briefly that they need not have met. */
-    DOUBT_DILUTED,      /* The waiting is small only beside threads that did not run. */
+    DOUBT_UNSEEN, /* Some of its programs did not load our library, nor were their waits judged. */
+    DOUBT_GO,     /* Go makes goroutines wait without blocking a thread. */
+    DOUBT_UNRECORDED, /* There was no room for some lock calls. */
+    DOUBT_NO_ACCOUNT, /* The file does not say where the threads' time went. */
+    DOUBT_FEW_LOOKS,  /* The threads were sampled too seldom, or most were missed. */
+    DOUBT_SHORT,      /* The threads ran so briefly that they need not have met. */
+    DOUBT_DILUTED,    /* The waiting is small only beside threads that did not run. */
     DOUBT_FAILED_TRIES,
     DOUBT_UNEXPLAINED, /* The threads were blocked for long in waits that we did not see. */
     DOUBT_SLEEPS,      /* They were blocked often in such waits. */
@@ -22,17 +23,20 @@ enum profile_doubt {
     PROFILE_DOUBTS,
 };
 
-/* Where the time of all threads went. The parts add up to the total. */
+/* Where the time of all threads went. The parts add up to the total. An idle thread waits for work,
+ * for a signal, or for a thread or a process to end. */
 struct time_account {
-    double total_ns, running_ns, cpu_wait_ns, lock_wait_ns, idle_ns, unexplained_ns;
+    double total_ns, running_ns, cpu_wait_ns, lock_wait_ns, idle_ns, io_ns, unexplained_ns;
 };
 
 struct profile_findings {
     enum profile_verdict verdict;
     bool doubts[PROFILE_DOUBTS];
     double wait_ns, waiting_share; /* The share is of the lifetimes of threads that take locks. */
+    double sampled_wait_ns, barrier_wait_ns; /* These are parts of that time. */
     double failed_tries, unexplained_sleeps;
-    struct time_account account; /* It is all zero if there is none. */
+    bool has_account;
+    struct time_account account;
     bool is_worth_trying_locks, can_swap;
 };
 

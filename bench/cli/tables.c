@@ -221,10 +221,11 @@ const struct command_info commands[COMMANDS] = {
                  "lockbench compare monday.csv tuesday.csv --metric=wait_p99_ns"},
     [REPLAY] = {"replay", "FILE", 1, 1, replay_command, "run the trials of a result file again",
                 NULL, NEW_CSV, "lockbench replay attached.csv --locks=./mine.c"},
-    [PROFILE] = {"profile", "-- COMMAND...", 1, SIZE_MAX, profile_command,
+    [PROFILE] = {"profile", "-- COMMAND...", 0, SIZE_MAX, profile_command,
                  "run your own program, and show where it waits for locks", NULL,
                  "the profile (default: a new file in results/)",
-                 "lockbench profile --output=server.csv -- ./server --port=8080"},
+                 "lockbench profile --output=server.csv -- ./server --port=8080\n"
+                 "lockbench profile --pid=4711 --duration=10s"},
     [SWAP] = {"swap", "-- COMMAND...", 1, SIZE_MAX, swap_command,
               "measure your own program with other locks in place of its mutexes", NULL, NEW_CSV,
               "lockbench swap --locks=spin-then-park,./mine.c -- ./program\n"

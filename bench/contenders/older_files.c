@@ -70,7 +70,9 @@ bool bring_up_to_date(struct results *results, bool keeps_arguments, struct erro
     }
     for (size_t i = 0; i < results->profile.count && !keeps_arguments; i++) {
         union value *at = results->profile.at[i].at;
-        if (!hide_arguments(&digests, &at[S_COMMAND], at[S_COMMAND_RECORDED], error)) return false;
+        if (!hide_arguments(&digests, &at[S_COMMAND], at[S_COMMAND_RECORDED], error) ||
+            !hide_arguments(&digests, &at[S_CLIENT], at[S_COMMAND_RECORDED], error))
+            return false;
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #include "analysis/profile_verdict.h"
 #include "output/exports.h"
 #include "output/plot/row_chart.h"
+#include "output/profile_account.h"
 #include "record/command.h"
 
 #include <math.h>
@@ -14,37 +15,35 @@ enum { SITES_PLOTTED = 15, LONGEST_PLOT_LABEL = 66 };
 static const char *waiting_in_words(const struct profile *profile,
                                     const struct profile_findings *found) {
     const struct site *run = &profile->at[0];
+    if (!profile_has_sites(profile))
+        return text("No thread was seen to wait for a lock, in a run of %s.",
+                    show_time(run, S_ELAPSED));
     return text("The threads spent %s of their time waiting for locks (%s of %s, in a run of %s).",
                 show_share(found->waiting_share), show_measure(found->wait_ns, UNIT_TIME),
                 show_time(run, S_THREAD_TIME), show_time(run, S_ELAPSED));
 }
 
-static void add_account(struct document *document, const struct profile_findings *found) {
-    const struct time_account *account = &found->account;
-    const struct {
-        const char *title;
-        double ns;
-    } parts[] = {{"running", account->running_ns},
-                 {"waiting for a CPU", account->cpu_wait_ns},
-                 {"waiting at lock sites", account->lock_wait_ns},
-                 {"waiting for a thread, a process or a timer", account->idle_ns},
-                 {"unexplained", account->unexplained_ns}};
-    if (found->doubts[DOUBT_NO_ACCOUNT] || found->doubts[DOUBT_FEW_LOOKS]) return;
-    struct table table = {0};
-    table_columns(&table, "time,share", 'r');
-    table_column(&table, "state", 'l');
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        struct line *line = table_line(&table);
-        LINE_ADD(line, show_measure(parts[i].ns, UNIT_TIME),
-                 show_share(share_of(parts[i].ns, account->total_ns)), parts[i].title);
+static const char *unexplained_in_words(const struct site *run,
+                                        const struct time_account *account) {
+    const char *cause = "They may have waited for a file lock, for a page of memory or for a lock "
+                        "in the kernel.";
+    if (isnan(run->at[S_UNEXPLAINED].number))
+        cause = "This file does not tell waiting for work or I/O from waiting for a futex, a "
+                "semaphore or a condition variable; profile the program again.";
+    if (run->at[S_UNCLEAR].number > account->unexplained_ns / 2) {
+        const char *site = run->at[S_UNCLEAR_SITE].text;
+        cause = text("They waited%s while others worked, which may have been for a lock or for "
+                     "something to do.",
+                     site ? text(", above all at %s,", site) : "");
     }
-    document_add(document, HEADING, "The time of all threads, sampled");
-    document_add_table(document, table);
+    return text("%s of all threads' time is unexplained (%s, beside %s of CPU time). %s",
+                show_share(share_of(account->unexplained_ns, account->total_ns)),
+                show_measure(account->unexplained_ns, UNIT_TIME), show_time(run, S_CPU_TIME),
+                cause);
 }
 
 static const char *doubt_in_words(enum profile_doubt doubt, const struct site *run,
                                   const struct profile_findings *found) {
-    const struct time_account *account = &found->account;
     switch (doubt) {
     case DOUBT_FAILED:
         return text("The command did not succeed (exit code %.0f), so this may not be its usual "
@@ -52,6 +51,10 @@ static const char *doubt_in_words(enum profile_doubt doubt, const struct site *r
                     run->at[S_EXIT_CODE].number);
     case DOUBT_LEFT_RUNNING: return "The command left processes running, whose work is missing.";
     case DOUBT_UNSEEN: return "The command ran programs whose locks could not be seen.";
+    case DOUBT_GO:
+        return "The program is written in Go, whose goroutines wait for locks without blocking a "
+               "thread. Use Go's own mutex profile: call runtime.SetMutexProfileFraction, or run "
+               "'go test -mutexprofile=FILE', and then 'go tool pprof'.";
     case DOUBT_UNRECORDED:
         return text("%.0f lock calls are missing, because the program had more threads and sites "
                     "at once than there is room for.",
@@ -72,12 +75,7 @@ static const char *doubt_in_words(enum profile_doubt doubt, const struct site *r
         return text("%.0f tries failed, and time in the program's own retry loops is not counted "
                     "as waiting.",
                     found->failed_tries);
-    case DOUBT_UNEXPLAINED:
-        return text("%s of all threads' time is unexplained (%s, beside %s of CPU time). They may "
-                    "have waited for work, for I/O, or for a lock that is not a pthread or C11 "
-                    "lock, such as one made of a futex, a semaphore or a condition variable.",
-                    show_share(share_of(account->unexplained_ns, account->total_ns)),
-                    show_measure(account->unexplained_ns, UNIT_TIME), show_time(run, S_CPU_TIME));
+    case DOUBT_UNEXPLAINED: return unexplained_in_words(run, &found->account);
     case DOUBT_SLEEPS:
         return text("The threads went to sleep %.0f times for unexplained reasons.",
                     found->unexplained_sleeps);
@@ -94,19 +92,28 @@ static bool is_worth_saying(enum profile_doubt doubt, const struct profile_findi
     if ((doubt == DOUBT_UNEXPLAINED || doubt == DOUBT_SHORT) && !has_samples) return false;
     if (doubt == DOUBT_SHORT && found->doubts[DOUBT_UNEXPLAINED]) return false;
     if (doubt == DOUBT_SLEEPS && has_samples && found->doubts[DOUBT_UNEXPLAINED]) return false;
+    if (found->doubts[DOUBT_GO] && doubt >= DOUBT_UNEXPLAINED) return false;
     if (found->verdict != PROFILE_LOCKS) return true;
     if (doubt == DOUBT_UNEXPLAINED) return found->account.unexplained_ns > found->wait_ns;
-    return doubt == DOUBT_UNRECORDED;
+    return doubt == DOUBT_UNRECORDED || doubt == DOUBT_GO;
 }
 
 static struct words verdict_in_words(const struct profile *profile,
                                      const struct profile_findings *found) {
     struct words sentences = {0};
     words_add(&sentences, waiting_in_words(profile, found));
+    if (found->sampled_wait_ns > 0 && found->sampled_wait_ns >= found->wait_ns / 100)
+        words_add(&sentences, text("%s of that is sampled from outside.",
+                                   found->sampled_wait_ns < found->wait_ns
+                                       ? show_share(found->sampled_wait_ns / found->wait_ns)
+                                       : "All"));
+    if (found->verdict == PROFILE_LOCKS && found->barrier_wait_ns > found->wait_ns / 2)
+        words_add(&sentences, "Most of it is at barriers, where threads wait for the slowest; see "
+                              "first whether their shares of the work are even.");
     if (found->verdict == PROFILE_NOT_LOCKS)
         words_add(&sentences,
                   "The rest is accounted for. Locks are not the problem in this run, unless the "
-                  "program spins on locks of its own, which looks like running.");
+                  "program spins on locks that cannot be seen, which looks like running.");
     if (found->verdict == PROFILE_UNKNOWN)
         words_add(&sentences, "This run cannot tell whether locks are the problem.");
     for (enum profile_doubt doubt = 0; doubt < PROFILE_DOUBTS; doubt++)
@@ -127,51 +134,45 @@ static void add_next_step(struct document *document, const union value *worst, b
                      "To try the worst site with other locks and more threads:");
         document_add(document, COMMAND, text("%s --profile=%s", lockbench, text_for_shell(path)));
     }
-    if (!can_swap) {
+    const char *command = command_to_suggest(worst[S_COMMAND].text);
+    if (!isnan(worst[S_PID].number)) {
         document_add(document, PARAGRAPH,
-                     "'lockbench swap' cannot help here: it replaces only ordinary mutexes, and "
-                     "the waiting is for other kinds of lock.");
-        return;
+                     "To time its waits exactly, and see who held the locks, start it with:");
+        document_add(document, COMMAND, text("%s profile -- %s", lockbench, command));
+    } else if (can_swap) {
+        const char *service = worst[S_CLIENT].text ? " --ready=COMMAND --client=COMMAND" : "";
+        document_add(document, PARAGRAPH, "To measure the program itself with other locks:");
+        document_add(document, COMMAND,
+                     text("%s swap --locks=%s%s -- %s", lockbench, LOCKS_TO_TRY, service, command));
+    } else {
+        document_add(document, PARAGRAPH,
+                     "'lockbench swap' cannot help here: it replaces only the ordinary pthread "
+                     "locks of a dynamically linked program, and the waiting is for others.");
     }
-    document_add(document, PARAGRAPH, "To measure the program itself with other locks:");
-    document_add(document, COMMAND,
-                 text("%s swap --locks=%s -- %s", lockbench, LOCKS_TO_TRY,
-                      command_to_suggest(worst[S_COMMAND].text)));
+}
+
+void add_profile_tables(struct document *document, const struct profile *profile, bool shows_all) {
+    add_profile_account(document, profile);
+    if (profile_has_sites(profile)) add_profile_sites(document, profile, shows_all);
 }
 
 void add_profile_answer(struct document *document, const struct profile *profile,
                         const char *lockbench, const char *path) {
     struct profile_findings found = profile_findings_of(profile);
-    add_account(document, &found);
     document_add(document, PARAGRAPH, words_join(verdict_in_words(profile, &found), " "));
     if (found.is_worth_trying_locks)
         add_next_step(document, profile->at[0].at, found.can_swap, text_for_shell(lockbench), path);
 }
 
-void add_account_without_sites(struct document *document, const struct site *totals) {
-    struct site row = *totals;
-    struct profile_findings found = profile_findings_of(&(struct profile){&row, 1});
-    add_account(document, &found);
-}
-
-static json_t *account_json(const struct profile_findings *found) {
-    const struct time_account *account = &found->account;
-    if (found->doubts[DOUBT_NO_ACCOUNT] || found->doubts[DOUBT_FEW_LOOKS]) return json_null();
-    return json_pack("{so so so so so so}", "total_ns", json_figure(account->total_ns),
-                     "running_ns", json_figure(account->running_ns), "cpu_wait_ns",
-                     json_figure(account->cpu_wait_ns), "lock_wait_ns",
-                     json_figure(account->lock_wait_ns), "idle_ns", json_figure(account->idle_ns),
-                     "unexplained_ns", json_figure(account->unexplained_ns));
-}
-
 void write_profile_json(const struct profile *profile, FILE *out) {
     struct profile_findings found = profile_findings_of(profile);
+    const struct profile *sites = profile_has_sites(profile) ? profile : &(struct profile){0};
     put_json(json_pack("{ss so sb sb so so so so}", "verdict", profile_verdict_names[found.verdict],
                        "remarks", json_words(verdict_in_words(profile, &found)),
                        "worth_trying_locks", found.is_worth_trying_locks, "can_swap",
                        found.can_swap, "waiting_share", json_figure(found.waiting_share), "account",
-                       account_json(&found), "sites", profile_sites_json(profile), "locks",
-                       profile_locks_json(profile)),
+                       profile_account_json(profile, &found), "sites", profile_sites_json(sites),
+                       "locks", profile_locks_json(sites)),
              JSON_INDENT(1), out);
     fputc('\n', out);
 }

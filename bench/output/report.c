@@ -136,7 +136,7 @@ static void compose_profile(struct report *report) {
     const struct results *file = report->conclusion->results;
     const char *command = file->profile.at[0].at[S_COMMAND].text;
     if (command) document_add(&report->document, COMMAND, command);
-    add_profile_sites(&report->document, &file->profile, report->request.shows_all);
+    add_profile_tables(&report->document, &file->profile, report->request.shows_all);
     add_profile_answer(&report->document, &file->profile, report->request.lockbench,
                        file->can_be_reread ? file->paths.at[0] : NULL);
     append(&report->document, report->plots);

@@ -110,7 +110,7 @@ static bool write_directly(struct profile_output *output, const struct profile *
 bool profile_output_save(struct profile_output *output, const struct profile *profile,
                          bool command_succeeded, struct error *error) {
     if (!output->has_content) return write_directly(output, profile, error);
-    bool has_sites = profile->count > 0, ok = true;
+    bool has_sites = profile_has_sites(profile), ok = true;
     if (has_sites || command_succeeded)
         ok = replace(output, profile, !has_sites || !command_succeeded, error);
     fclose(output->out);

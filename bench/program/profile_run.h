@@ -6,9 +6,9 @@
 struct profile_run {
     struct launch launch;
     struct profile profile;
-    struct site totals; /* the columns that all its sites have in common */
+    const char *refusal; /* Why the kernel hid the program's system calls from us, or NULL. */
 };
 
 /* `labels` has the columns that name the run and its command. */
-bool profile_run(struct words command, const struct site *labels, struct profile_run *run,
-                 struct error *error);
+bool profile_run(struct words command, struct service service, const struct site *labels,
+                 struct profile_run *run, struct error *error);

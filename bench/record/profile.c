@@ -20,6 +20,22 @@ struct site site_empty(void) {
     return site;
 }
 
+static const char NO_KIND[] = "none";
+
+struct profile profile_without_sites(const struct site *totals) {
+    struct profile profile = {0};
+    ARRAY_ADD(&profile, *totals);
+    union value *at = profile.at[0].at;
+    at[S_SITE].text = "(no lock site)";
+    at[S_KIND].text = NO_KIND;
+    at[S_ACQUISITIONS].number = at[S_CONTENDED].number = at[S_WAIT].number = 0;
+    return profile;
+}
+
+bool profile_has_sites(const struct profile *profile) {
+    return profile->count > 0 && !same_name(profile->at[0].at[S_KIND].text, NO_KIND);
+}
+
 static int worst_first(const void *first, const void *second) {
     const union value *a = ((const struct site *)first)->at, *b = ((const struct site *)second)->at;
     enum site_column key = a[S_WAIT].number != b[S_WAIT].number ? S_WAIT : S_ACQUISITIONS;

@@ -28,6 +28,9 @@ struct profile {
 };
 
 struct site site_empty(void);
+/* A run without a site is kept as one row that has only the run's own columns. */
+struct profile profile_without_sites(const struct site *totals);
+bool profile_has_sites(const struct profile *profile);
 /* By time lost, and then by acquisitions. */
 void profile_sort(struct profile *profile);
 void profile_write(const struct profile *profile, FILE *out);

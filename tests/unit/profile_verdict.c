@@ -1,6 +1,9 @@
 /* Each piece of evidence that an all-clear needs, taken away in turn. */
 #include "analysis/profile_verdict.h"
+#include "program/sampler/permission.h"
 #include "unit.h"
+
+#include <string.h>
 
 /* Eight threads compute for a second on two CPUs, while a ninth joins them. */
 static struct site computing(void) {
@@ -32,6 +35,7 @@ static void one_doubt_is_enough_to_withhold_the_all_clear(void **state) {
     } cases[] = {{S_EXIT_CODE, {134}, DOUBT_FAILED},
                  {S_LEFT_RUNNING, {.text = "yes"}, DOUBT_LEFT_RUNNING},
                  {S_UNSEEN, {.text = "yes"}, DOUBT_UNSEEN},
+                 {S_RUNTIME, {.text = "go"}, DOUBT_GO},
                  {S_UNRECORDED, {1}, DOUBT_UNRECORDED},
                  {S_BLOCKED, {NAN}, DOUBT_NO_ACCOUNT},
                  {S_LOOKS, {3}, DOUBT_FEW_LOOKS},
@@ -61,5 +65,54 @@ static void the_account_adds_up_and_earns_a_verdict(void **state) {
                 found.account.total_ns, 1);
 }
 
+/* A hundred threads wait for work or for I/O for a second, and hardly run. */
+static struct site resting(void) {
+    struct site site = computing();
+    site.at[S_MOST_THREADS].number = 100;
+    site.at[S_THREAD_TIME].number = 1e11;
+    site.at[S_IDLE].number = site.at[S_IO].number = 5e10;
+    site.at[S_RUNNABLE].number = site.at[S_CPU_TIME].number = 2e7;
+    site.at[S_UNEXPLAINED].number = 0;
+    site.at[S_SLEEPS].number = site.at[S_EXPLAINED_SLEEPS].number = 5000;
+    site.at[S_UNSEEN].text = "yes";
+    return site;
+}
+
+static enum profile_verdict verdict_of(struct site site) {
+    return profile_findings_of(&(struct profile){&site, 1}).verdict;
+}
+
+static void threads_at_rest_get_the_all_clear_only_if_their_waits_are_explained(void **state) {
+    struct site site = resting();
+    assert_int_equal(verdict_of(site), PROFILE_NOT_LOCKS);
+    site.at[S_EXPLAINED_SLEEPS].number = 2000;
+    assert_int_equal(verdict_of(site), PROFILE_UNKNOWN);
+    site = resting();
+    site.at[S_BLOCKED].number = site.at[S_UNEXPLAINED].number = 1e8;
+    assert_int_equal(verdict_of(site), PROFILE_UNKNOWN);
+    site = resting();
+    site.at[S_ELAPSED].number = 5e7;
+    assert_int_equal(verdict_of(site), PROFILE_UNKNOWN);
+}
+
+static void threads_at_rest_do_not_hide_a_lock(void **state) {
+    struct site site = resting();
+    site.at[S_WAIT].number = site.at[S_BLOCKED].number = 5e8;
+    assert_int_equal(verdict_of(site), PROFILE_LOCKS);
+    site.at[S_WAIT].number = site.at[S_BLOCKED].number = 1e7;
+    assert_int_equal(verdict_of(site), PROFILE_NOT_LOCKS);
+}
+
+static void a_refusal_to_sample_names_what_would_lift_it(void **state) {
+    assert_non_null(strstr(what_would_allow_sampling(0, true), "CAP_SYS_PTRACE"));
+    assert_non_null(strstr(what_would_allow_sampling(1, true), "kernel.yama.ptrace_scope=0"));
+    assert_non_null(strstr(what_would_allow_sampling(1, false), "another user"));
+    assert_non_null(strstr(what_would_allow_sampling(2, true), "sudo"));
+    assert_null(strstr(what_would_allow_sampling(3, false), "sudo"));
+}
+
 SUITE(cmocka_unit_test(one_doubt_is_enough_to_withhold_the_all_clear),
-      cmocka_unit_test(the_account_adds_up_and_earns_a_verdict));
+      cmocka_unit_test(the_account_adds_up_and_earns_a_verdict),
+      cmocka_unit_test(threads_at_rest_get_the_all_clear_only_if_their_waits_are_explained),
+      cmocka_unit_test(threads_at_rest_do_not_hide_a_lock),
+      cmocka_unit_test(a_refusal_to_sample_names_what_would_lift_it));
