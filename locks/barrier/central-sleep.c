@@ -43,7 +43,8 @@ static void sleep_until_over(atomic_uint *word, unsigned round) {
     unsigned awake = word_during(round), asleep = awake | HAS_SLEEPERS;
     atomic_compare_exchange_strong_explicit(word, &awake, asleep, memory_order_relaxed,
                                             memory_order_relaxed);
-    while (!is_over(word, round)) lb_futex_wait(word, asleep);
+    do lb_futex_wait(word, asleep);
+    while (!is_over(word, round));
 }
 
 static void wait_for_all(void *barrier, void *self) {

@@ -14,12 +14,12 @@ mutant barrier-wakes-one explore 'lost wake-up' barrier/central-sleep LB_WAKE_AL
 mutant barrier-misses-sleeper explore 'lost wake-up' barrier/central-sleep \
     'atomic_exchange_explicit(word,' '*word; atomic_store_explicit(word,'
 mutant barrier-trusts-wake-up check 'early departure' barrier/central-sleep \
-    'while (!is_over(word, round)) lb_futex_wait' 'if (!is_over(word, round)) lb_futex_wait'
+    'while (!is_over(word, round));' 'while (is_over(word, round) && false);'
 mutant barrier-false-sleeps check 'claims .sleeps' barrier/central-yield '.name' '.sleeps = true, .name'
 mutant barrier-one-step-short explore 'early departure' barrier/dissemination \
     'distance < me->threads' '2 * distance <= me->threads'
 mutant barrier-overtaken-flag explore deadlock barrier/dissemination '!= round - 1' '== round'
-mutant barrier-short-count explore '65,536|deadlock' barrier/central-spin \
+mutant barrier-short-count explore deadlock barrier/central-spin \
     '+ 1 == round * members' '+ 1 == (uint16_t)round * members'
-mutant barrier-compares-across-wrap explore 'carries.*early departure|after .* calls of wait' barrier/central-spin \
+mutant barrier-compares-across-wrap explore 'calls of wait: early departure' barrier/central-spin \
     '!= round - 1' '>= round'
