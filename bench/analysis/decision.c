@@ -24,7 +24,7 @@ static struct group in_stage(struct group rows, enum stage stage) {
 }
 
 const char *reference_for(const char *workload) {
-    return same_name(workload, "barrier") ? "pthread-barrier" : "pthread-mutex";
+    return workload && same_name(workload, "barrier") ? "pthread-barrier" : "pthread-mutex";
 }
 
 static bool is_reference(const struct row *row) {
@@ -189,7 +189,7 @@ static enum choose_verdict reach_verdict(struct choose_decision *decision) {
 static struct choose_decision decide(struct group rows, enum goal goal) {
     struct choose_decision decision = {course_of(rows, goal), .rows = rows};
     struct groups locks = group_by(rows, keys_just(C_LOCK));
-    decision.reference = reference_for(rows.count ? rows.at[0]->at[C_WORKLOAD].text : "");
+    decision.reference = reference_for(rows.count ? rows.at[0]->at[C_WORKLOAD].text : NULL);
     decision.finalists.term_count = decision.dropped.term_count = decision.course.term_count;
     for (size_t i = 0; i < locks.count; i++) place_lock(&decision, locks.at[i]);
     contest_judge(&decision.finalists);
