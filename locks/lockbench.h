@@ -53,7 +53,8 @@ struct lb_context {
 
 /* `lock` is `size + threads * size_per_thread` zeroed bytes. `self` is `thread_size` zeroed bytes
  * that belong to this thread for this lock. Both are cache-line aligned and stay valid until every
- * thread is done. A lock needs only name, acquire and release, and a barrier only name and wait. */
+ * thread is done. A lock needs only name, acquire and release, a combining lock only name and
+ * execute, and a barrier only name and wait. */
 struct lb_lock {
     uint32_t contract;        /* This is LOCKBENCH_CONTRACT. */
     uint32_t descriptor_size; /* This is sizeof(struct lb_lock) when it was compiled. */
@@ -135,11 +136,14 @@ struct lb_lock {
     void (*condition_destroy)(void *condition, const struct lb_context *context);
 
     /* A combining lock has this in place of acquire and release. It returns once section(argument)
-     * has run, once and alone, on this thread or on another. */
+     * has run, once and alone, on this thread or on another. The section sees what the caller wrote
+     * before the call, and the caller then sees what the section wrote. */
     void (*execute)(void *lock, void *self, void (*section)(void *argument), void *argument);
 
     /* These give the lock optimistic reads. A reader passes what the first returned to the second,
-     * and reads again if that returns true. Between them it loads the data with relaxed order. */
+     * and reads again if that returns true. Between them it loads the data with relaxed order.
+     * Writers call acquire and release, and store the data with relaxed order, so all the fences
+     * are the lock's. */
     uint64_t (*read_begin)(void *lock, void *self);
     bool (*read_retry)(void *lock, void *self, uint64_t begun);
 

@@ -1,6 +1,7 @@
 /* Divides a sweep into the cases that get advice, and finds what the sweep did not try. */
 #include "analysis/advice.h"
 
+#include "analysis/interface.h"
 #include "analysis/neighbours.h"
 
 #include <math.h>
@@ -193,6 +194,16 @@ static struct words collapses_in_run(const struct view *view, struct group run) 
     return distinct;
 }
 
+static void note_other_interfaces(const struct advice *advice, struct words *sentences) {
+    for (size_t i = 0; i < advice->rows.count; i++) {
+        const struct row *row = advice->rows.at[i];
+        const char *label = row->at[C_LOCK].text;
+        if (needs_other_interface(row) &&
+            (words_have(advice->choice.tied, label) || words_have(advice->choice.undecided, label)))
+            words_add_once(sentences, other_interface_in_words(row));
+    }
+}
+
 struct answer answer_of(const struct view *view, size_t most_panels) {
     struct groups runs = group_by(view->all, keys_just(C_RUN));
     struct answer answer = {advise(view, most_panels), .runs = runs.count};
@@ -202,6 +213,7 @@ struct answer answer_of(const struct view *view, size_t most_panels) {
         answer.is_unjudged |= choice->best.unjudged_at.count > 0;
         if (row_says(choice->best.row, C_SLEEPS, "no"))
             words_add_once(&answer.spinners, choice->best.row->at[C_LOCK].text);
+        note_other_interfaces(&answer.advices.at[i], &answer.other_interfaces);
     }
     answer.not_tried = conditions_not_tried(view->all);
     for (const struct group *run = runs.at; run < runs.at + runs.count; run++)

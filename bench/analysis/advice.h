@@ -26,6 +26,7 @@ struct answer {
     struct advices advices;
     bool goals_differ, is_unjudged; /* The second says that some advised lock may be unfair. */
     struct words spinners;          /* These advised locks never sleep. */
+    struct words other_interfaces;  /* There is a sentence for each named lock that needs one. */
     struct words not_tried;
     struct {
         ARRAY_OF(struct run_collapses); /* Each run with several thread counts has one. */

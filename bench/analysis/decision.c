@@ -1,6 +1,8 @@
 /* Reads the choice, and all that is said of it, from the rows of the finals. */
 #include "analysis/decision.h"
 
+#include "analysis/interface.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -157,6 +159,25 @@ static const struct competitor *best_below(const struct contest *contest, size_t
     return best;
 }
 
+/* The drop-in is found by the same rule as the choice: it must outdo the reference. */
+static void find_other_interfaces(struct choose_decision *decision) {
+    const struct contest *finalists = &decision->finalists;
+    const struct competitor *reference = decision->against_reference.other;
+    for (size_t i = 0; i < finalists->count; i++) {
+        const struct competitor *lock = &finalists->at[i];
+        const char *label = lock->row->at[C_LOCK].text;
+        if (needs_other_interface(lock->row)) {
+            if (i == 0 || lock == decision->reader_writer.own ||
+                words_have(decision->tied, label) || words_have(decision->undecided, label))
+                group_add(&decision->other_interfaces, lock->row);
+        } else if (!decision->drop_in &&
+                   (i == 0 || !reference || lock == reference ||
+                    contest_outdoes(finalists, i, (size_t)(reference - finalists->at)))) {
+            decision->drop_in = label;
+        }
+    }
+}
+
 static void describe_choice(struct choose_decision *decision) {
     const struct contest *finalists = &decision->finalists;
     const struct competitor *choice = &finalists->at[0];
@@ -173,6 +194,7 @@ static void describe_choice(struct choose_decision *decision) {
     if (decision->course.has_reads)
         decision->reader_writer = duel_of(decision, first_with(finalists, C_SHARED_MODE, "yes"),
                                           first_with(finalists, C_SHARED_MODE, "no"));
+    find_other_interfaces(decision);
 }
 
 static enum choose_verdict reach_verdict(struct choose_decision *decision) {

@@ -53,6 +53,9 @@ struct choose_decision {
     /* These two are the best in the choice's worst term, where they are clearly better than it. */
     const struct competitor *better_finalist, *better_in_heats;
     struct duel reader_writer; /* It is the best reader-writer lock against the best other one. */
+    /* These finalists are named above, but cannot simply take a mutex's place. */
+    struct group other_interfaces;
+    const char *drop_in; /* This is the choice among the finalists that can, or NULL for none. */
 };
 
 /* Returns the contender that users have already, which a choice must beat. */

@@ -47,7 +47,10 @@ void lock_entry_describe(const struct lock_entry *entry, struct row *row) {
     if (entry->lock.hazard && *entry->lock.hazard)
         row->at[C_HAZARD].text = text_printable(entry->lock.hazard);
     row->at[C_SLEEPS].text = entry->lock.sleeps ? "yes" : "no";
-    row->at[C_SHARED_MODE].text = entry->lock.acquire_shared ? "yes" : "no";
+    row->at[C_SHARED_MODE].text =
+        entry->lock.acquire_shared || entry->lock.read_begin ? "yes" : "no";
+    if (entry->lock.execute) row->at[C_INTERFACE].text = INTERFACE_EXECUTE;
+    if (entry->lock.read_begin) row->at[C_INTERFACE].text = INTERFACE_OPTIMISTIC;
 }
 
 const struct lock_entry *registry_builtin(const char *name) {

@@ -12,6 +12,7 @@ enum purpose {
     FOR_MANY_USES = 16,
     FOR_CARRIES = 32,
     FOR_SEARCH = 64,
+    FOR_SIMPLE = 128, /* A sampled scenario then shares the simplest schedules with the first. */
 };
 
 /* This is what `check` does to the threads besides. `explore` draws such things for itself. */
@@ -54,4 +55,6 @@ struct scenario {
     const char *counts;   /* This names what it keeps in stage->count, such as "use". */
     const char *function; /* It counts the calls of this, if not those of its way. */
     const char *failure_means, *hang_means; /* A finding starts with these words, if any. */
+    /* It may be NULL, or return NULL. It names an item that is not "the protected data". */
+    const char *(*name_item)(size_t item);
 };

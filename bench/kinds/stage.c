@@ -49,6 +49,25 @@ void stage_raise_flag(atomic_uint *flag) {
     stage->engine->wake(flag, LB_WAKE_ALL);
 }
 
+void stage_take_flag(atomic_uint *flag) {
+    stage_await_flag(flag);
+    atomic_store_explicit(flag, 0, memory_order_relaxed);
+}
+
+uint64_t stage_load(size_t word) {
+    _Atomic uint64_t *at = &stage->words[word].value;
+    if (stage->engine->load) return stage->engine->load(at);
+    return atomic_load_explicit(at, memory_order_relaxed);
+}
+
+void stage_store(size_t word, uint64_t value) {
+    _Atomic uint64_t *at = &stage->words[word].value;
+    if (stage->engine->store)
+        stage->engine->store(at, value);
+    else
+        atomic_store_explicit(at, value, memory_order_relaxed);
+}
+
 unsigned stage_turns(void) {
     unsigned turns = stage->scenario.turns ? stage->scenario.turns : 1;
     return stage->turns_vary && turns != UNTIL_TIME_IS_UP ? 1 + stage_draw(turns) : turns;

@@ -9,7 +9,7 @@
 
 #include <stdalign.h>
 
-enum { MAX_STAGE_THREADS = 262, MAX_DATA_ITEMS = 2 * MAX_STAGE_THREADS };
+enum { MAX_STAGE_THREADS = 262, MAX_DATA_ITEMS = 2 * MAX_STAGE_THREADS, DATA_WORDS = 2 };
 enum { NOBODY = -1 };
 static const uint64_t NO_DEADLINE = UINT64_MAX;
 
@@ -44,6 +44,9 @@ struct engine {
     void (*free_primitive)(void); /* Only an engine for scenarios that free needs this. */
     /* Only one for carries needs this. It sets the stride, the real uses and the areas. */
     void (*prepare_walk)(struct carry_walk *walk, bool each_use_waits);
+    /* Only one with a memory model of its own needs these, for stage_load and stage_store. */
+    uint64_t (*load)(_Atomic uint64_t *word);
+    void (*store)(_Atomic uint64_t *word, uint64_t value);
 };
 
 /* This is a thread's call into the primitive. */
@@ -81,6 +84,9 @@ extern struct stage_state {
     uint64_t events;
     atomic_uint arrivals;
     bool goes_on;
+    struct data_word {
+        alignas(LB_CACHE_LINE) _Atomic uint64_t value;
+    } words[DATA_WORDS];
     struct thread_call calls[MAX_STAGE_THREADS];
 } * stage;
 
@@ -93,6 +99,11 @@ void stage_meet(void);
 bool stage_all_go_on(unsigned thread, bool go_on);
 void stage_await_flag(atomic_uint *flag);
 void stage_raise_flag(atomic_uint *flag);
+void stage_take_flag(atomic_uint *flag); /* It awaits the flag, and lowers it again. */
+
+/* These are relaxed accesses to data that may be read while it is written. It starts as zero. */
+uint64_t stage_load(size_t word);
+void stage_store(size_t word, uint64_t value);
 
 /* Returns how many turns a thread is to take, as long as the engine has time. */
 unsigned stage_turns(void);

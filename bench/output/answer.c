@@ -113,6 +113,7 @@ static void remark_on_advices(struct words *items, const struct view *view, stru
 static void remark_on_conditions(struct words *items, const struct view *view,
                                  const struct answer *answer) {
     struct words spinners = answer->spinners, untried = answer->not_tried;
+    words_add_all(items, answer->other_interfaces);
     if (spinners.count)
         words_add(items,
                   text("Warning: %s never sleep%s, as far as %s, so a long wait burns a CPU.",

@@ -1,6 +1,7 @@
 /* Puts the decision of `choose` into words and into JSON. */
 #include "output/decision_report.h"
 
+#include "analysis/interface.h"
 #include "output/exports.h"
 
 #include <math.h>
@@ -95,6 +96,11 @@ static void describe_reader_writer(const struct choose_decision *decision, struc
 
 static void describe_choice(const struct choose_decision *decision, struct words *items) {
     const struct row *choice = decision->finalists.at[0].row;
+    for (size_t i = 0; i < decision->other_interfaces.count; i++)
+        words_add(items, other_interface_in_words(decision->other_interfaces.at[i]));
+    if (needs_other_interface(choice) && decision->drop_in)
+        words_add(items, text("Of the finalists that need no such change, the choice is %s.",
+                              decision->drop_in));
     describe_rivals(decision, items);
     if (decision->against_reference.own)
         describe_duel(&decision->course, &decision->against_reference, "it", items);
@@ -124,7 +130,10 @@ const char *decision_headline(const struct choose_decision *decision) {
     if (decision->verdict == CHOOSE_DISTURBED)
         return "No choice: the run was too disturbed to tell";
     if (!decision->choice) return "No choice";
-    return text("Choice: %s%s", decision->verdict == CHOOSE_KEEP ? "keep " : "", decision->choice);
+    return text("Choice: %s%s%s", decision->verdict == CHOOSE_KEEP ? "keep " : "", decision->choice,
+                needs_other_interface(decision->finalists.at[0].row)
+                    ? ", which needs another interface"
+                    : "");
 }
 
 static const char *reason_in_words(const struct choose_decision *decision) {
@@ -261,12 +270,13 @@ static json_t *lock_json(const struct choose_decision *decision, const struct co
         json_object_set_new(shortfalls, condition_name(course, i),
                             json_figure(shortfall_in_condition(decision, lock, i)));
     return json_pack(
-        "{ss ss ss? ss? sI so ss ss so}", "lock", label_of(lock), "outcome",
+        "{ss ss ss? ss? sI so ss ss so sb}", "lock", label_of(lock), "outcome",
         outcome_of(decision, lock), "verified", lock->row->at[C_VERIFIED].text, "sleeps",
         lock->row->at[C_SLEEPS].text, "passes", (json_int_t)record->most_passes, "worst_shortfall",
         json_figure(exp(lock->log_shortfall)), "worst_condition",
         condition_name(course, lock->worst_term / course->measure_count), "worst_measure",
-        goal_names[term_measure(course, lock->worst_term)], "shortfalls", shortfalls);
+        goal_names[term_measure(course, lock->worst_term)], "shortfalls", shortfalls,
+        "needs_other_interface", needs_other_interface(lock->row));
 }
 
 static json_t *locks_json(const struct choose_decision *decision, const struct contest *locks) {
@@ -308,13 +318,13 @@ static json_t *choice_json(const struct choose_decision *decision) {
     const struct course *course = &decision->course;
     const struct competitor *choice = decision->finalists.at;
     const struct duel *reference = &decision->against_reference, *shared = &decision->reader_writer;
-    return json_pack("{so so? so so so?}", "may_be_as_good", json_words(decision->close_losers),
-                     "against_reference", reference->own ? duel_json(course, reference) : NULL,
-                     "weakest",
-                     term_json(course, choice->worst_term, choice, decision->better_finalist),
-                     "weakest_against_heats",
-                     term_json(course, choice->worst_term, choice, decision->better_in_heats),
-                     "reader_writer", course->has_reads ? duel_json(course, shared) : NULL);
+    return json_pack(
+        "{so so? so so so? ss?}", "may_be_as_good", json_words(decision->close_losers),
+        "against_reference", reference->own ? duel_json(course, reference) : NULL, "weakest",
+        term_json(course, choice->worst_term, choice, decision->better_finalist),
+        "weakest_against_heats",
+        term_json(course, choice->worst_term, choice, decision->better_in_heats), "reader_writer",
+        course->has_reads ? duel_json(course, shared) : NULL, "drop_in", decision->drop_in);
 }
 
 json_t *decision_json(const struct choose_decision *decision) {

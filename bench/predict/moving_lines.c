@@ -62,6 +62,7 @@ static const char *line_name(const struct traffic_site *site, const struct symbo
     case REGION_CONDITION: return text("condition+%" PRIu64, start);
     case REGION_NODE: return text("node+%" PRIu64, start);
     case REGION_DATA: return "the protected data";
+    case REGION_CALL: return "a section's argument and result";
     case REGION_STATIC: return variable_name(site, symbols, &offset);
     case REGION_KERNEL: return "the kernel's futex queue";
     default: return "the heap or a stack";

@@ -45,8 +45,8 @@ static struct traffic_site site_at(uintptr_t address) {
     if (set->numa_block_stride && in_nodes < set->numa_node_count * set->numa_node_stride)
         return (struct traffic_site){REGION_NODE,
                                      in_nodes % set->numa_node_stride % set->numa_block_stride};
-    if (address >= layout.data_from && address < layout.data_to)
-        return (struct traffic_site){REGION_DATA};
+    if (address >= layout.data_from)
+        return (struct traffic_site){address < layout.data_to ? REGION_DATA : REGION_CALL};
     uint64_t in_library = 0;
     if (library_file_address(address, &in_library))
         return (struct traffic_site){REGION_STATIC, in_library};

@@ -18,6 +18,7 @@ enum site_region {
     REGION_NODE, /* This is what the lock has on each NUMA node. */
     /* This is what the lock protects, when that is not on the lock's own line. */
     REGION_DATA,
+    REGION_CALL,   /* The workload has the arguments and results of sections behind that. */
     REGION_STATIC, /* The offset is an address in the lock's library. */
     REGION_KERNEL,
     REGION_OTHER, /* This is the heap or a stack. The offset is within a line. */

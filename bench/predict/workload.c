@@ -102,9 +102,13 @@ static enum phase phase(void) {
     return workload.stops ? PHASE_STOP : PHASE_TIMING;
 }
 
+static unsigned own_number(void) {
+    return running->number;
+}
+
 static const struct simulated simulated = {
-    begin_wait, end_wait,       count_operation, note_violation, stagger,       do_work, think,
-    sleep_ns,   DATA_ADDRESSES, touch,           own_now_ns,     begin_wait_at, phase};
+    begin_wait,     end_wait, count_operation, note_violation, stagger, do_work,   think, sleep_ns,
+    DATA_ADDRESSES, touch,    own_now_ns,      begin_wait_at,  phase,   own_number};
 
 static void thread_body(unsigned thread) {
     if (!lock_set_enter(&run.trial->locks, thread, run.error)) run.set_up_failed = true;

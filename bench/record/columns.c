@@ -24,6 +24,8 @@ const char *const goal_names[] = {[GOAL_THROUGHPUT] = "throughput",
                                   NULL};
 const char WINDOWS_MERGED[] = "merged", WINDOWS_BRIEF[] = "brief";
 static const char *const window_names[] = {WINDOWS_MERGED, WINDOWS_BRIEF, NULL};
+const char INTERFACE_EXECUTE[] = "execute", INTERFACE_OPTIMISTIC[] = "optimistic";
+static const char *const interfaces[] = {INTERFACE_EXECUTE, INTERFACE_OPTIMISTIC, NULL};
 static const char *const answers[] = {"no", "yes", NULL};
 const char *const side_names[] = {[SIDE_BASE] = "base", [SIDE_NEW] = "new", NULL};
 

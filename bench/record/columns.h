@@ -88,6 +88,7 @@ extern const char *const status_names[], *const stage_names[], *const goal_names
 /* The `windows` column is empty for the usual two. With the first of these, one window gives both
  * rates and waits. With the second, both are shorter than usual, and fairness covers the two. */
 extern const char WINDOWS_MERGED[], WINDOWS_BRIEF[];
+extern const char INTERFACE_EXECUTE[], INTERFACE_OPTIMISTIC[];
 
 static inline bool holds_text(const struct column_info *column) {
     return column->range.unit == UNIT_TEXT;

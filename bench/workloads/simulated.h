@@ -29,6 +29,8 @@ struct simulated {
     uint64_t (*now_ns)(void);
     void (*wait_since)(uint64_t since_ns);
     enum phase (*phase)(void);
+
+    unsigned (*thread)(void); /* It gives the number of the thread that is running. */
 };
 
 TIMED_LOOP uint64_t timed_now_ns(const struct simulated *simulated) {

@@ -5,16 +5,23 @@ set -euo pipefail
 folder=$1
 locks=$(dirname "$0")/../../locks
 
-# The lock with the parts that it includes, on long lines so that an edit need not know the layout.
-flatten() {
+# with_parts FILE: prints it with each part that it includes, unless $included already has that part
+with_parts() {
     local line
     while IFS= read -r line; do
-        if [[ $line =~ ^#include\ \"(parts/.*)\" ]]; then
-            grep -v '^#pragma once' "$locks/${BASH_REMATCH[1]}"
-        else
-            printf '%s\n' "$line"
+        if [[ ! $line =~ ^#include\ \"(parts/.*)\" ]]; then
+            [[ $line == '#pragma once' ]] || printf '%s\n' "$line"
+        elif [[ $included != *" ${BASH_REMATCH[1]}"* ]]; then
+            included+=" ${BASH_REMATCH[1]}"
+            with_parts "${BASH_REMATCH[1]}"
         fi
-    done <"$locks/$1.c" | sed -zE 's/([,=(])\n +/\1 /g'
+    done <"$locks/$1"
+}
+
+# The lock with its parts, on long lines so that an edit need not know the layout.
+flatten() {
+    local included=
+    with_parts "$1.c" | sed -zE 's/([,=(])\n +/\1 /g'
 }
 
 # mutant NAME COMMAND FINDING LOCK RIGHT WRONG [RIGHT WRONG]...
@@ -125,3 +132,9 @@ mutant byte-of-readers check 'many readers: broken exclusion' rw/phase-fair \
     '(atomic_load_explicit(&rw->readers_out, memory_order_acquire) - readers) % (256 * READER) != 0'
 mutant byte-of-permits check 'many permits' blocking/futex-semaphore \
     'word_release(lock, permits * PERMIT' 'word_release(lock, (uint8_t)permits * PERMIT'
+
+# Each further kind of primitive has a file of its own.
+for kind in barrier combining optimistic; do
+    # shellcheck source=/dev/null
+    source "$(dirname "$0")/kinds/$kind.bash"
+done

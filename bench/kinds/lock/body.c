@@ -8,10 +8,12 @@ enum { QUICK_TRIES = 100, MOST_FAILED_TRIES = 1000 };
 
 static struct holders inside[MOST_INSTANCES];
 struct loose_permits loose_permits;
+atomic_uint optimistic_readers;
 
 void lock_reset(void) {
     for (size_t i = 0; i < MOST_INSTANCES; i++) inside[i].readers_and_writers = 0;
     loose_permits.given = loose_permits.taken = 0;
+    optimistic_readers = 0;
 }
 
 const char *lock_function(const struct lb_lock *lock, unsigned way) {
@@ -56,6 +58,7 @@ static bool is_acquiring(const struct thread_call *call, size_t instance) {
 /* A reader may rightly wait behind a writer that is itself waiting. */
 static const char *reason_to_enter(const struct thread_call *call) {
     unsigned holders = inside[call->instance].readers_and_writers, permits = stage->locks->permits;
+    if (optimistic_readers > 0) return NULL;
     if (holders % WRITER > 0) {
         for (const struct thread_call *other = stage->calls;
              other < stage->calls + stage->locks->threads; other++)

@@ -27,6 +27,8 @@ void holders_leave(struct holders *holders, bool reads);
 
 /* A semaphore's permits also come and go outside any section. */
 extern struct loose_permits { atomic_uint given, taken; } loose_permits;
+/* These threads are in an optimistic read, for which a lock may or may not keep writers out. */
+extern atomic_uint optimistic_readers;
 void lock_reset(void);
 
 /* This is one thread's use of one instance. */

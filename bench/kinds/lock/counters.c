@@ -2,7 +2,8 @@
 #include "kinds/lock/scenarios.h"
 #include "system/clock.h"
 
-enum { MANY_USES = (1 << 16) + 300, TIMEOUT_US = 100 };
+enum { TIMEOUT_US = 100 };
+static const uint64_t wraps[] = {1 << 7, 1 << 8, 1 << 15, 1 << 16};
 
 /* Both threads contend for every use. A way that keeps failing gives its turn to a plain acquire,
  * which shows whether the lock is stuck. */
@@ -32,8 +33,7 @@ static void hand_over(unsigned thread, enum way way, unsigned holder) {
     bool next_tries = next.way == WAY_TRY || next.way == WAY_TRY_SHARED;
     stage_meet();
     if (thread == holder) {
-        stage_await_flag(is_asking);
-        atomic_store_explicit(is_asking, 0, memory_order_relaxed);
+        stage_take_flag(is_asking);
         if (!next_tries) stage->engine->sleep_ns(150 * US);
         lock_leave(use_in_turn(holder, way));
     } else {
@@ -61,18 +61,18 @@ static uint64_t use_in_alternation(unsigned thread, enum way way, uint64_t first
     }
 }
 
-static void use_alone(uint64_t number) {
-    stage_count(number);
+static void use_alone(void) {
     lock_hold((struct use){0, stage->scenario.way});
     lock_leave((struct use){0, stage->scenario.way});
 }
 
 /* Several batches in a row must be slow, so that one delay on a busy machine does not decide. */
-static void use_alone_if_quick(uint64_t first, uint64_t last) {
+static void use_if_quick(void (*use_once)(void), uint64_t first, uint64_t last) {
     enum { USES_PER_BATCH = 20, MOST_SLOW_BATCHES = 8, MOST_SECONDS = 15 };
     uint64_t allowed_ns = MOST_SECONDS * SECOND / MANY_USES * USES_PER_BATCH;
     for (uint64_t use = first, since_ns = 0, slow_batches = 0; use <= last; use++) {
-        use_alone(use);
+        stage_count(use);
+        use_once();
         if (use % USES_PER_BATCH != 0) continue;
         uint64_t now = stage->engine->now_ns();
         slow_batches = since_ns && now - since_ns > allowed_ns ? slow_batches + 1 : 0;
@@ -86,18 +86,26 @@ static void use_alone_if_quick(uint64_t first, uint64_t last) {
 /* Thread 0 makes most uses alone, which is quick for any lock on any real machine. The threads
  * contend around each count at which 8 or 16 bits wrap, whether or not writers count too. */
 void lock_contend_at_wraps(unsigned thread) {
-    static const uint64_t wraps[] = {1 << 7, 1 << 8, 1 << 15, 1 << 16};
     enum { AROUND = 2 };
     uint64_t uses = 0, writers = 0;
     for (size_t i = 0; i < sizeof wraps / sizeof *wraps; i++) {
         uint64_t last_alone = wraps[i] - AROUND - writers;
-        if (thread == 0) use_alone_if_quick(uses + 1, last_alone);
+        if (thread == 0) use_if_quick(use_alone, uses + 1, last_alone);
         uses = wraps[i] + AROUND;
         writers += use_in_alternation(thread, stage->scenario.way, last_alone + 1, uses);
     }
-    if (thread == 0) use_alone_if_quick(uses + 1, MANY_USES);
+    if (thread == 0) use_if_quick(use_alone, uses + 1, MANY_USES);
     stage_meet();
     lock_take_turn((struct use){thread});
+}
+
+void lock_pass_wraps(unsigned thread, const struct counted_uses *uses) {
+    for (uint64_t i = 0, made = 0; i < sizeof wraps / sizeof *wraps; i++) {
+        if (thread == 0) use_if_quick(uses->alone, made + 1, wraps[i] - USES_BEFORE_CARRY);
+        stage_meet();
+        uses->together(thread);
+        made = wraps[i] - USES_BEFORE_CARRY + USES_AROUND_CARRY;
+    }
 }
 
 /* In the scenarios below, thread 0 takes the lock from carry to carry, and thread 1 joins it at
@@ -109,9 +117,9 @@ static void note_position(void) {
     atomic_store_explicit(&stage->is_rehearsal, walk.is_rehearsal, memory_order_relaxed);
 }
 
-static void succeed(void *unused) {
+static void succeed(void *uses) {
     note_position();
-    use_alone(walk.uses);
+    ((const struct counted_uses *)uses)->alone();
 }
 
 /* An attempt must wait long enough to reach the lock's slow path. */
@@ -120,9 +128,10 @@ static void be_refused(void *unused) {
     lock_expect_refusal(0, stage->scenario.way, TIMEOUT_US * US);
 }
 
-static bool begin_walk(unsigned thread, void (*use)(void *context)) {
+static bool begin_walk(unsigned thread, void (*use)(void *context),
+                       const struct counted_uses *uses) {
     if (thread > 0) return stage_all_go_on(thread, false);
-    walk = (struct carry_walk){use};
+    walk = (struct carry_walk){use, (void *)uses};
     stage->engine->prepare_walk(&walk, use == be_refused && stage->scenario.way == WAY_TIMED);
     return stage_all_go_on(thread, carry_walk_begin(&walk));
 }
@@ -142,10 +151,19 @@ static void use_every_way(unsigned thread) {
         use_in_alternation(thread, ways[i], uses + 1, uses + 2);
 }
 
-void lock_walk_by_uses(unsigned thread) {
-    if (!begin_walk(thread, succeed)) return;
+void lock_walk(unsigned thread, const struct counted_uses *uses) {
+    if (!begin_walk(thread, succeed, uses)) return;
     while (reach_next_carry(thread)) {
-        uint64_t last = walk.uses + 2 * (uint64_t)USES_BEFORE_CARRY;
+        uses->together(thread);
+        if (thread == 0) walk.uses += USES_AROUND_CARRY;
+    }
+}
+
+void lock_walk_by_uses(unsigned thread) {
+    static const struct counted_uses uses = {use_alone};
+    if (!begin_walk(thread, succeed, &uses)) return;
+    while (reach_next_carry(thread)) {
+        uint64_t last = walk.uses + USES_AROUND_CARRY;
         use_in_alternation(thread, stage->scenario.way, walk.uses + 1, last);
         use_every_way(thread);
         if (thread == 0) walk.uses = last + 2;
@@ -156,14 +174,14 @@ void lock_walk_by_failures(unsigned thread, enum way held) {
     struct use holder = {1, held};
     if (thread == 1) lock_hold(holder);
     stage_meet();
-    bool moves = begin_walk(thread, be_refused);
+    bool moves = begin_walk(thread, be_refused, NULL);
     for (;;) {
         if (thread == 1) lock_leave(holder);
         use_every_way(thread);
         if (thread == 1) lock_hold(holder);
         stage_meet();
         if (!moves || !reach_next_carry(thread)) break;
-        for (int i = 0; thread == 0 && i < 2 * USES_BEFORE_CARRY; i++) {
+        for (int i = 0; thread == 0 && i < USES_AROUND_CARRY; i++) {
             walk.uses++;
             be_refused(NULL);
         }

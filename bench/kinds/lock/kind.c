@@ -3,6 +3,11 @@
 
 #include "kinds/lock/scenarios.h"
 
+/* A combining lock is declared as a lock too, but is a kind of its own. */
+static bool is_offered(const struct lb_lock *lock) {
+    return !lock->execute;
+}
+
 static bool validate(const struct lb_lock *lock, struct error *error) {
     if (!lock->acquire || !lock->release)
         return fail(error, "it has no .%s function", lock->acquire ? "release" : "acquire");
@@ -11,14 +16,6 @@ static bool validate(const struct lb_lock *lock, struct error *error) {
     if (lock->try_acquire_shared && !lock->acquire_shared)
         return fail(error, "it has .try_acquire_shared without .acquire_shared");
     return true;
-}
-
-static bool claims_fifo(const struct lb_lock *lock) {
-    return lock->fifo;
-}
-
-static bool claims_safe_to_free(const struct lb_lock *lock) {
-    return lock->safe_to_free;
 }
 
 static uint64_t count_mixes(const struct lb_lock *lock, unsigned all_turns) {
@@ -44,7 +41,7 @@ static const struct scenario scenarios[] = {
     {"try", lock_mix_with_plain, FOR_CHECK, 3, TRY, .turns = UNTIL_TIME_IS_UP},
     {"timed", lock_time_out, FOR_CHECK, 3, TIMED},
     {"timed", lock_mix_with_plain, FOR_CHECK, 3, TIMED, .turns = UNTIL_TIME_IS_UP},
-    {"FIFO", lock_serve_in_order, FOR_CHECK, 4, .applies = claims_fifo},
+    {"FIFO", lock_serve_in_order, FOR_CHECK, 4, .applies = lock_claims_fifo},
     {"signals", lock_keep_others_waiting, FOR_CHECK, 4, PLAIN | TIMED | SHARED, .rounds = 24,
      .strain = STRAIN_SIGNALS},
     {"preemption", lock_take_turns, FOR_CHECK, 3, .takes_any_way = true, .turns = UNTIL_TIME_IS_UP,
@@ -64,7 +61,7 @@ static const struct scenario scenarios[] = {
     {NULL, lock_contend_for_many_uses, FOR_MANY_USES, 2},
     {NULL, lock_take_turns, FOR_SEARCH},
     {"any way", lock_take_turns, FOR_SEARCH, .takes_any_way = true, .count_variants = count_mixes},
-    {"freed", lock_free_after_last, FOR_SEARCH, .applies = claims_safe_to_free, .turns = 1,
+    {"freed", lock_free_after_last, FOR_SEARCH, .applies = lock_claims_safe_to_free, .turns = 1,
      .frees = true},
     {0},
 };
@@ -82,7 +79,7 @@ static const char *describe_search(const struct lb_lock *lock, struct words *lef
     return text("\"x N\" is each thread's number of acquisitions%s.", names.count > 1 ? mix : "");
 }
 
-KIND(.name = "lock", .declared = LB_LOCK, .validate = validate, .scenarios = scenarios,
-     .reset = lock_reset, .sanitized_scenario = "lock_under_sanitizer",
+KIND(.name = "lock", .declared = LB_LOCK, .is_offered = is_offered, .validate = validate,
+     .scenarios = scenarios, .reset = lock_reset, .sanitized_scenario = "lock_under_sanitizer",
      .sanitized_sources = {"bench/kinds/lock/body.c"}, .describe_search = describe_search,
      .function_of = lock_function);

@@ -4,6 +4,14 @@
 
 #include "system/clock.h"
 
+bool lock_claims_fifo(const struct lb_lock *lock) {
+    return lock->fifo;
+}
+
+bool lock_claims_safe_to_free(const struct lb_lock *lock) {
+    return lock->safe_to_free;
+}
+
 /* The last turn finds damage that the scenario's way has left. */
 void lock_mix_with_plain(unsigned thread) {
     lock_take_turns(thread);
@@ -103,18 +111,22 @@ static bool round_is_in_order(unsigned thread) {
 
 /* A real thread may lose the CPU between announcing itself and joining the queue, so one round out
  * of order proves nothing. */
-void lock_serve_in_order(unsigned thread) {
+void lock_judge_order(unsigned thread, bool (*is_in_order)(unsigned thread)) {
     enum { ENOUGH_IN_ORDER = 4, TOO_MANY_OUT_OF_ORDER = 10 };
     unsigned rounds = 0, in_order = 0;
     do {
         rounds++;
-        in_order += round_is_in_order(thread);
+        in_order += is_in_order(thread);
     } while (stage_all_go_on(thread, in_order < ENOUGH_IN_ORDER &&
                                          rounds - in_order < TOO_MANY_OUT_OF_ORDER));
     if (thread == 0 && in_order < ENOUGH_IN_ORDER)
         stage_end(ERROR_LOCK_FAILED,
                   "it claims .fifo, but served waiters out of order in %u of %u rounds",
                   rounds - in_order, rounds);
+}
+
+void lock_serve_in_order(unsigned thread) {
+    lock_judge_order(thread, round_is_in_order);
 }
 
 /* A reader that comes last cannot know that the other readers have left until it has been a
@@ -129,11 +141,15 @@ void lock_free_after_last(unsigned thread) {
     if (is_last) stage->engine->free_primitive();
 }
 
+uint64_t lock_contended_uses(void) {
+    enum { LEAST_USES = 256, USES_PER_THREAD = 4 };
+    return LEAST_USES + USES_PER_THREAD * (uint64_t)stage->locks->threads;
+}
+
 /* Plain acquisitions are counted while all threads still contend. The other ways follow. */
 void lock_contend(unsigned thread) {
-    enum { LEAST_USES = 256, USES_PER_THREAD = 4 };
     enum way ways[WAYS];
-    uint64_t threads = stage->locks->threads, goal = LEAST_USES + USES_PER_THREAD * threads;
+    uint64_t threads = stage->locks->threads, goal = lock_contended_uses();
     while (stage->uses < goal) {
         lock_hold((struct use){thread});
         if (++stage->uses == goal) stage_count(goal);

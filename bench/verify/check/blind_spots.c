@@ -83,8 +83,6 @@ static const char *unseen_instruction(const char *assembly) {
 bool check_no_blind_spot(const struct instrumented *lock, const char *assembly,
                          struct words *needed, struct error *error) {
     struct words harmless = words_of(HARMLESS), synchronising = words_of(SYNCHRONISING);
-    if (words_have(lock->outside_symbols, "__tsan_atomic_thread_fence"))
-        return fail_as(error, ERROR_UNSUPPORTED, "it uses a standalone fence");
     for (size_t i = 0; i < lock->outside_symbols.count; i++) {
         const char *symbol = lock->outside_symbols.at[i];
         if (words_have(synchronising, symbol))

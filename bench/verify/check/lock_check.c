@@ -50,6 +50,8 @@ static void record_other_than_pass(const struct scenario *test, const struct che
 static struct scenarios scenarios_in_order(const struct lb_lock *lock) {
     struct scenarios all = scenarios_for(lock, FOR_CHECK), ordered = {0};
     if (is_of_kind(lock, "lock")) scenarios_add(&all, many_threads_scenarios, lock, FOR_CHECK);
+    if (is_of_kind(lock, "combining lock"))
+        scenarios_add(&all, many_sections_scenarios, lock, FOR_CHECK);
     for (int rank = 0; rank < 3; rank++)
         for (size_t i = 0; i < all.count; i++)
             if ((all.at[i].is_optional ? 2 : all.at[i].strain == STRAIN_SIGNALS) == rank)

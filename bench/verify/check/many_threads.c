@@ -2,7 +2,7 @@
  * one, and later leave one by one, so the lock passes through every count twice. */
 #include "verify/check/many_threads.h"
 
-#include "kinds/lock/body.h"
+#include "kinds/combining/body.h"
 #include "system/clock.h"
 #include "verify/check/waiters.h"
 
@@ -76,6 +76,31 @@ static void queue_many_waiters(unsigned thread) {
     if (thread == WRITER) lock_take_turn(use);
 }
 
+static void hold_until_told(unsigned caller) {
+    set_step(DIRECTOR, MAY_ARRIVE);
+    await_step(WRITER, MAY_LEAVE);
+}
+
+static void count_down(unsigned caller) {
+    stage_count(stage->count - 1);
+}
+
+static void queue_many_sections(unsigned thread) {
+    if (thread != WRITER) await_step(thread, MAY_ARRIVE);
+    if (thread == WRITER) {
+        combining_execute((struct use){thread}, hold_until_told);
+    } else if (thread == DIRECTOR) {
+        direct_waiters();
+    } else {
+        waiter_begin(calling_thread());
+        combining_execute((struct use){thread}, count_down);
+        waiter_served(calling_thread());
+        waiter_end();
+    }
+    stage_meet();
+    if (thread == WRITER) combining_take_turn((struct use){thread});
+}
+
 /* A lock may limit its readers and make the others wait, so the director never waits for a reader
  * that is not inside. The writer waits while the readers leave. It gets time to look at each count,
  * and more where a counter of 8 bits reads as zero or changes its sign. */
@@ -127,5 +152,11 @@ const struct scenario many_threads_scenarios[] = {
      .is_optional = true, .counts = "reader"},
     {"many waiters", queue_many_waiters, FOR_CHECK, MAX_STAGE_THREADS, PLAIN | TIMED | SHARED,
      .is_optional = true, .counts = "waiter"},
+    {0},
+};
+
+const struct scenario many_sections_scenarios[] = {
+    {"many waiters", queue_many_sections, FOR_CHECK, MAX_STAGE_THREADS, .is_optional = true,
+     .counts = "waiter"},
     {0},
 };

@@ -3,4 +3,4 @@
 #pragma once
 #include "kinds/scenario.h"
 
-extern const struct scenario many_threads_scenarios[];
+extern const struct scenario many_threads_scenarios[], many_sections_scenarios[];

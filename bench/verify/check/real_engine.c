@@ -24,8 +24,10 @@ static struct item {
     _Atomic uint64_t writes;
 } items[MAX_DATA_ITEMS];
 
+/* A combining lock may run sections on a thread that it has started itself. */
 struct check_thread *calling_thread(void) {
-    return own;
+    static _Thread_local struct check_thread started_by_lock;
+    return own ? own : &started_by_lock;
 }
 
 void note_progress(struct check_thread *thread) {
@@ -45,7 +47,7 @@ static void end(const struct error *error) {
 }
 
 static uint32_t draw(uint32_t limit) {
-    return random_below(&own->random, limit);
+    return random_below(&calling_thread()->random, limit);
 }
 
 static uint64_t any_timeout_ns(void) {
@@ -72,7 +74,7 @@ void await_rest(unsigned first) {
     for (int look = 0; look < MOST_LOOKS; look++) {
         uint64_t before_ns = used_ns;
         lb_sleep_ns(QUIET_MS * MS);
-        note_progress(own);
+        note_progress(calling_thread());
         used_ns = threads_cpu_ns(first);
         if (used_ns == before_ns || used_ns > at_start_ns + POLLING_CPU_MS * MS) return;
     }
@@ -86,7 +88,7 @@ static void hold_for_long(void) {
                       "it claims .sleeps, but its waiters still use the CPU after 2 s");
         uint64_t cpu_before = threads_cpu_ns(1);
         lb_sleep_ns(20 * MS);
-        note_progress(own);
+        note_progress(calling_thread());
         quiet_looks = threads_cpu_ns(1) - cpu_before < 200 * US ? quiet_looks + 1 : 0;
     }
 }

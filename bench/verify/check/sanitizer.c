@@ -21,7 +21,7 @@ struct sanitized_lock {
     const char *program;
     struct words needed_interceptors;
     bool marks_volatile; /* The compiler can tell volatile accesses from plain ones. */
-    bool uses_volatile;
+    bool uses_volatile, uses_fences;
 };
 
 static const char *first_line(const char *messages) {
@@ -69,6 +69,7 @@ static bool compile_lock(const struct build_dir *build_dir, struct sanitized_loc
     lock->marks_volatile = flags[spelling][1] != NULL;
     for (size_t i = 0; i < compiled.outside_symbols.count; i++)
         if (strstr(compiled.outside_symbols.at[i], "_volatile_")) lock->uses_volatile = true;
+    lock->uses_fences = words_have(compiled.outside_symbols, "__tsan_atomic_thread_fence");
     return check_no_blind_spot(&compiled, file_text_or_empty(build_dir_path(build_dir, "lock.s")),
                                &lock->needed_interceptors, error);
 }
@@ -129,8 +130,13 @@ static bool race_is_on_protected_data(const struct command *command) {
     return address - strtoull(command->output, NULL, 16) < MAX_DATA_ITEMS * sizeof(uint64_t);
 }
 
+/* ThreadSanitizer ignores fences. That hides no race, but can show one that a fence prevents. */
 static bool judge_race(const struct sanitized_lock *lock, const struct command *command,
                        struct sanitizer_findings *found, struct error *error) {
+    if (lock->uses_fences)
+        return fail_as(
+            error, ERROR_UNSUPPORTED,
+            "it uses a standalone fence, without which it would race; 'explore' can judge it");
     const char *meaning = kinds_of(&lock->contender->entry->lock).at[0]->race_means;
     if (!meaning)
         meaning = "a release does not pair with the next acquire. No two holders were seen at once";

@@ -169,7 +169,7 @@ static void run_access(unsigned thread, struct step *step) {
     step->failed = step->kind == OP_SWAP && !writes;
     if (step->failed) step->order = state->operation->failure_order;
     state->wrote |= writes;
-    execution.has_own_work |= writes && step->origin != ORIGIN_LIBRARY;
+    execution.has_own_work |= writes && step->pc && step->origin != ORIGIN_LIBRARY;
     execution_resume(thread);
     if (writes) step->after = memory_read(step->address, size);
     execution_record(thread, *step, step->after != step->before);

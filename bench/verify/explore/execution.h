@@ -47,6 +47,7 @@ enum ending {
 struct race {
     struct access earlier, later;
     const void *address; /* NULL for the data that a lock protects. */
+    const char *item;    /* Without an address, words for what else the scenario shares, or NULL. */
 };
 
 enum thread_state { THREAD_RUNS, THREAD_SLEEPS, THREAD_WOKEN, THREAD_ENDED };

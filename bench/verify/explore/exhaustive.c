@@ -118,8 +118,10 @@ static enum attempt attempt(struct choice_point *point, struct decision decision
     return ATTEMPT_REFUSED;
 }
 
+/* A scenario's own accesses have no place in the code, and a loop is never cut at one of them. */
 static bool has_gone_round_too_often(unsigned thread) {
     uintptr_t pc = execution.threads[thread].operation->pc;
+    if (!pc) return false;
     uint32_t visits = 0;
     for (uint32_t i = state.threads[thread].call_start; i < state.depth; i++) {
         const struct choice_point *point = &state.points[i];

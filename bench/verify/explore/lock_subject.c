@@ -102,6 +102,8 @@ static void finish(void) {
 
 static const char *name_of(const void *address) {
     const struct lock_set *set = &subject.set;
+    for (size_t word = 0; word < DATA_WORDS; word++)
+        if (address == &stage->words[word]) return text("data[%zu]", word);
     for (size_t index = 0; index < set->count; index++) {
         uintptr_t offset = (uintptr_t)address - (uintptr_t)lock_at(set, index);
         if (offset < set->lock_stride) return text("lock%s+%" PRIuPTR, index ? "2" : "", offset);

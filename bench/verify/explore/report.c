@@ -29,9 +29,9 @@ const char *report_why(void) {
     if (race->address)
         return text("data race on %s: nothing orders %s", name_of_address(race->address),
                     race_in_words(race));
-    return text("data race on the protected data: nothing orders what thread %u did with it before "
-                "what thread %u does",
-                race->earlier.thread, race->later.thread);
+    return text(
+        "data race on %s: nothing orders what thread %u did with it before what thread %u does",
+        race->item ? race->item : "the protected data", race->earlier.thread, race->later.thread);
 }
 
 static const char *event_in_words(const struct event *event) {

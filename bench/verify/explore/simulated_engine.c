@@ -93,7 +93,9 @@ static int begin_access(size_t index, bool writes) {
             earlier.tick = items[index].read.at[other];
         if (other == thread || state->happens_before.at[other] >= earlier.tick) continue;
         if (state->depends_on.at[other] < earlier.tick) return (int)other;
-        execution_end_in_race(ENDING_RACE, (struct race){earlier, {.thread = (uint8_t)thread}});
+        const char *item = stage->scenario.name_item ? stage->scenario.name_item(index) : NULL;
+        execution_end_in_race(ENDING_RACE,
+                              (struct race){earlier, {.thread = (uint8_t)thread}, .item = item});
         for (;;) step(NULL);
     }
     return NOBODY;
@@ -104,6 +106,16 @@ static void end_access(size_t index, bool writes) {
     struct vector_clock *ended = writes ? &items[index].written : &items[index].read;
     ended->at[execution.current] = graph_plain_access(execution.current);
     if (index >= items_used) items_used = index + 1;
+}
+
+static uint64_t load(_Atomic uint64_t *word) {
+    return fiber_perform(
+        &(struct operation){.kind = OP_LOAD, .address = word, .size = sizeof *word});
+}
+
+static void store(_Atomic uint64_t *word, uint64_t value) {
+    fiber_perform(&(struct operation){
+        .kind = OP_STORE, .address = word, .size = sizeof *word, .operand = value});
 }
 
 static void free_bytes(void *address, size_t size) {
@@ -129,10 +141,10 @@ static void prepare_walk(struct carry_walk *walk, bool each_use_waits) {
 }
 
 void simulated_engine_begin(const struct lock_set *set, const struct staging *chosen) {
-    static const struct engine engine = {step,       end_call,         wait,        wake,
-                                         end,        simulated_now_ns, sleep_ns,    delay,
-                                         has_time,   any_timeout_ns,   draw,        begin_access,
-                                         end_access, free_primitive,   prepare_walk};
+    static const struct engine engine = {
+        step,       end_call,       wait,         wake,           end,  simulated_now_ns,
+        sleep_ns,   delay,          has_time,     any_timeout_ns, draw, begin_access,
+        end_access, free_primitive, prepare_walk, load,           store};
     static struct stage_state own;
     memset(&own, 0, offsetof(struct stage_state, calls) + set->threads * sizeof *own.calls);
     memset(items, 0, items_used * sizeof *items);
@@ -159,8 +171,17 @@ static struct scenario draw_by_weight(struct scenarios scenarios, uint64_t *rand
     return *scenario;
 }
 
+static struct scenario draw_simple(struct scenarios scenarios, uint64_t random) {
+    size_t drawn = 0;
+    for (uint32_t i = 1, candidates = 1; i < scenarios.count; i++)
+        if (scenarios.at[i].purposes & FOR_SIMPLE && random_below(&random, ++candidates) == 0)
+            drawn = i;
+    return scenarios.at[drawn];
+}
+
 struct staging staging_draw(struct scenarios scenarios, uint64_t random, bool is_simple) {
-    struct staging drawn = {is_simple ? scenarios.at[0] : draw_by_weight(scenarios, &random)};
+    struct staging drawn = {is_simple ? draw_simple(scenarios, ~random)
+                                      : draw_by_weight(scenarios, &random)};
     struct scenario *scenario = &drawn.scenario;
     int threads = 2 + (int)random_below(&random, is_simple ? 2 : MOST_SHORT_THREADS - 1);
     if (!scenario->threads) scenario->threads = threads;

@@ -16,7 +16,8 @@ struct staging {
 };
 
 /* A small staging of one of the scenarios, with everything drawn from `random`. A simple one is of
- * the first, with at most 3 threads and few turns, so that its failure is short to read. */
+ * the first or one FOR_SIMPLE, with at most 3 threads and few turns, so that its failure is short
+ * to read. */
 struct staging staging_draw(struct scenarios scenarios, uint64_t random, bool is_simple);
 
 /* Sets the stage for an execution. Both arguments must last until its end. */

@@ -27,13 +27,18 @@ static bool is_repeat(const struct steps *steps, const struct step *step) {
     return false;
 }
 
+/* A scenario's own steps have no place in the source. Its waits for other threads are left out. */
+static bool is_worth_showing(const struct step *step) {
+    return step->pc || step->words || step->kind == OP_FREE || step->kind == OP_LOAD ||
+           step->kind == OP_STORE;
+}
+
 static struct steps without_repeats(const struct trace *trace) {
     struct steps steps = {0};
     for (uint64_t i = trace->count > TRACE_LENGTH ? trace->count - TRACE_LENGTH : 0;
          i < trace->count; i++) {
         const struct step *step = &trace->steps[i % TRACE_LENGTH];
-        if ((step->pc || step->words || step->kind == OP_FREE) && !is_repeat(&steps, step))
-            steps.at[steps.count++] = step;
+        if (is_worth_showing(step) && !is_repeat(&steps, step)) steps.at[steps.count++] = step;
     }
     return steps;
 }
