@@ -83,6 +83,7 @@ static void add_times(struct document *document, const struct profile *profile, 
 }
 
 static const char *lock_in_words(const struct named_lock *lock) {
+    if (!lock) return "other locks";
     return lock->variable ? lock->variable : text("0x%" PRIx64, lock->address);
 }
 
@@ -126,23 +127,46 @@ static const char *stack_in_words(struct words frames, bool is_whole) {
     return words_join(shown, " < ");
 }
 
-/* An older profile has no stacks, and its sites alone would say nothing new. */
+static bool same_frames(struct words a, struct words b) {
+    bool is_same = a.count == b.count;
+    for (size_t i = 0; is_same && i < a.count; i++) is_same = strcmp(a.at[i], b.at[i]) == 0;
+    return is_same;
+}
+
+static const char *locks_of_stack(struct site_waits all, struct words frames) {
+    const struct site_wait *found = NULL;
+    for (const struct site_wait *wait = all.at; wait < all.at + all.count; wait++) {
+        if (!same_frames(wait->frames, frames)) continue;
+        if (!found) found = wait;
+        if (wait->wait_ns >= NOTABLE_SHARE * found->wait_ns && wait != found)
+            return "several locks";
+    }
+    return lock_in_words(found ? found->lock : NULL);
+}
+
+/* An older profile has no stacks, and its sites alone would say nothing new. The short list has
+ * each stack once, whatever its locks. */
 static void add_stacks(struct document *document, const struct profile *profile, bool shows_all) {
-    struct site_waits all = {0};
+    struct site_waits all = {0}, shown = {0};
     for (const struct site *site = profile->at; site < profile->at + profile->count; site++) {
         struct site_waits waits = site_waits_of(site);
-        for (size_t i = 0; site->at[S_STACKS].text && i < waits.count; i++)
+        for (size_t i = 0; site->at[S_STACKS].text && i < waits.count; i++) {
             ARRAY_ADD(&all, waits.at[i]);
+            if (!shows_all) waits.at[i].lock = NULL;
+            ARRAY_ADD(&shown, waits.at[i]);
+        }
     }
     all = site_waits_merged(all);
+    shown = site_waits_merged(shown);
     struct words items = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        const struct site_wait *wait = &all.at[i];
-        if (!shows_all && (i == STACKS_SHOWN || wait->wait_ns < NOTABLE_SHARE * all.at->wait_ns))
+    for (size_t i = 0; i < shown.count; i++) {
+        const struct site_wait *wait = &shown.at[i];
+        if (!shows_all && (i == STACKS_SHOWN || wait->wait_ns < NOTABLE_SHARE * shown.at->wait_ns))
             break;
-        words_add(&items, text("%s for %s: %s", show_measure(wait->wait_ns, UNIT_TIME),
-                               wait->lock ? lock_in_words(wait->lock) : "other locks",
-                               stack_in_words(wait->frames, shows_all)));
+        words_add(&items,
+                  text("%s for %s: %s", show_measure(wait->wait_ns, UNIT_TIME),
+                       shows_all ? lock_in_words(wait->lock) : locks_of_stack(all, wait->frames),
+                       stack_in_words(wait->frames, shows_all)));
     }
     document_add_list(document, "Call stacks, by time lost", items);
 }

@@ -44,7 +44,8 @@ bool area_times_wait_of(const struct profile_area *area, pid_t thread) {
 }
 
 const struct tally *area_tallies_end(const struct profile_area *area) {
-    return &area->tallies[area->tally_count < MAX_TALLIES ? area->tally_count + 1 : MAX_TALLIES];
+    size_t count = ((size_t)area->last_tally_page + 1) * TALLIES_PER_PAGE;
+    return &area->tallies[count < MAX_TALLIES ? count : MAX_TALLIES];
 }
 
 void tally_add(struct tally *sum, const struct tally *tally) {

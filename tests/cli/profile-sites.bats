@@ -50,9 +50,14 @@ holds() {
 
 @test "the worst of many locks is named, and the time of the others keeps its stack" {
     ran names many-locks
-    size=$(($(jq -r '.locks[] | select(.wait_ns >= 1e8).variable | ltrimstr("shards+")' p.json | sort | head -1) + 0))
-    ((size > 0))
+    holds '.locks[0].variable | startswith("shards+0x")'
+    holds '[.locks[] | select(.wait_ns >= 1e8)] | length > 0'
     holds '(.locks | length) <= 24 and ([.sites[0].stacks[] | select(.frames | length == 4).wait_ns] | add) > 0.99 * .sites[0].wait_ns'
+}
+
+@test "each of many locks counts once in each process" {
+    ran names forked-locks
+    site append '.acquisitions == 2700 and .locks == 600'
 }
 
 @test "a stack that ends in no return address does not crash the program" {

@@ -47,7 +47,7 @@ FREQUENT static int our_mutex_lock(pthread_mutex_t *mutex) {
     return take(mutex, ACCESS_MUTEX, FOR_EVER);
 }
 
-static int our_mutex_trylock(pthread_mutex_t *mutex) {
+FREQUENT static int our_mutex_trylock(pthread_mutex_t *mutex) {
     return take(mutex, ACCESS_MUTEX, NEVER);
 }
 

@@ -9,7 +9,7 @@
 
 #include <stdalign.h>
 
-enum { MAX_MODULES = 512, MAX_PATHS = 4096, MAX_TALLIES = 1 << 18, MAX_STACKS = 1 << 13 };
+enum { MAX_MODULES = 512, MAX_PATHS = 4096, MAX_TALLIES = 1 << 19, MAX_STACKS = 1 << 13 };
 enum { PROFILE_SLOTS = 1 << 14, SLOT_HINTS = 1 << 18, MAX_BOOKS = 1 << 12, MAILBOXES = 1 << 12 };
 enum { MODULE_NAME_BYTES = 1024, BLAMED_PATHS = 8, WAIT_RECORDS = 128, KNOWN_STACKS = 32 };
 
@@ -118,6 +118,7 @@ struct mailbox {
 struct path_samples {
     struct histogram waits, holds, gaps;
     struct distinct locks, threads;
+    _Atomic uint64_t lock_bit; /* set in each mutex that is among `locks`; 0 if there is none */
     atomic_bool has_swappable_lock;
     /* How often two samples in a row from different threads were of the same lock. */
     _Atomic uint64_t last_sample, sample_pairs, same_lock_pairs;
@@ -133,6 +134,7 @@ struct tally {
     uint32_t thread; /* the serial number of the last thread that used it */
     uint64_t acquisitions, reads;
     const void *last_lock;
+    uint64_t lock_bit; /* a copy of its path's */
     struct sampler hold_sampler, wait_sampler;
     uint64_t released_ns; /* the start of a gap that is being timed, or 0 */
     uint32_t gap_weight;
@@ -145,6 +147,8 @@ struct tally {
     } blames[BLAMED_PATHS];
 };
 
+enum { PAGE_BYTES = 4096, TALLIES_PER_PAGE = PAGE_BYTES / sizeof(struct tally) };
+
 struct thread_slot {
     alignas(128) uint64_t earlier_ns; /* the lifetimes of the threads that had the slot before */
     uint64_t started_ns;
@@ -152,6 +156,7 @@ struct thread_slot {
     atomic_bool ended;
 
     uint32_t book; /* numbered from 1 */
+    uint32_t next_tally;
 
     /* A wait that has begun and not ended. */
     _Atomic uint64_t waiting_since_ns;
@@ -166,7 +171,7 @@ struct profile_area {
     _Atomic uint64_t counted_from_ns, counted_until_ns;
     atomic_bool is_counting;
 
-    alignas(128) atomic_uint processes, threads, tally_count, book_count;
+    alignas(128) atomic_uint processes, threads, last_tally_page, book_count, lock_bits_given;
     _Atomic uint64_t unrecorded; /* lock calls for whose thread or tally there was no room */
 
     struct slot_table slots;
@@ -178,7 +183,7 @@ struct profile_area {
     struct module modules[MAX_MODULES];
     struct call_path paths[MAX_PATHS];
     struct thread_slot thread_slots[PROFILE_SLOTS];
-    struct tally tallies[MAX_TALLIES];
+    alignas(PAGE_BYTES) struct tally tallies[MAX_TALLIES];
     struct path_samples samples[MAX_PATHS];
 };
 

@@ -1,8 +1,9 @@
 /* Numbers the paths by which the program takes its locks, and finds out where the wrappers end.
  *
  * A wrapper is a function that returns with the lock held. So a new path is as long as it can be,
- * and its first few releases show which of its frames is still there. A call that has always been
- * that frame ends all later paths, which then mostly take a single step. */
+ * and its first few releases show which of its frames is still there. Once a call has always been
+ * that frame, the path also stands for all others that lead through it, so a walk is mostly a
+ * single step. */
 #include "program/preload/profile/profile.h"
 
 #include <string.h>
@@ -23,23 +24,17 @@ static struct call {
     _Atomic uint64_t return_address;
     atomic_uint times_released;
     atomic_bool has_returned_holding;
-    struct frame release;
 } calls[CALLS];
 
-/* Returns NULL when the call is not there and `may_add` is false, or when there is no room. */
-static struct call *call_at(uintptr_t return_address, bool may_add) {
+/* Returns NULL when there is no room. */
+static struct call *call_at(uintptr_t return_address) {
     uint64_t first = return_address * 0x9e3779b97f4a7c15 >> (64 - CALL_BITS);
     for (uint64_t probe = 0; probe < MOST_CALL_PROBES; probe++) {
         struct call *call = &calls[(first + probe) % CALLS];
         bool is_new = false;
-        if (!call->return_address && !may_add) break;
         if (claim_entry(&call->return_address, return_address, &is_new)) return call;
     }
     return NULL;
-}
-
-static bool always_releases(const struct call *call) {
-    return call && call->times_released >= LESSONS && !call->has_returned_holding;
 }
 
 /* The same path gets the same number in every process, wherever its modules were loaded. */
@@ -64,21 +59,10 @@ static uint32_t register_path(const uintptr_t *addresses, unsigned depth, enum l
     return FIRST_OVERFLOW_PATH + kind;
 }
 
-static uint32_t path_of_lock(const uintptr_t *addresses, unsigned depth, enum lock_kind kind,
-                             bool can_go_on) {
-    const struct call *call = depth ? call_at(addresses[depth - 1], false) : NULL;
-    if (!always_releases(call)) return can_go_on ? 0 : register_path(addresses, depth, kind);
-    uint32_t number = register_path(addresses, depth, kind);
-    own_paths[number].lessons_left = 0;
-    area->paths[number].release = call->release;
-    area->paths[number].holder = depth;
-    return number;
-}
-
 uint32_t on_new_path(const uintptr_t *return_addresses, unsigned depth, unsigned kind,
                      bool can_go_on) {
-    if (is_held_and_released(kind)) return path_of_lock(return_addresses, depth, kind, can_go_on);
-    if (can_go_on && function_around(return_addresses[depth - 1]).bytes <= SMALL_FUNCTION_BYTES)
+    if (can_go_on && (is_held_and_released(kind) ||
+                      function_around(return_addresses[depth - 1]).bytes <= SMALL_FUNCTION_BYTES))
         return 0;
     if (kind != WAKING_CALL) return register_path(return_addresses, depth, kind);
     struct frame frames[MAX_FRAMES];
@@ -106,21 +90,21 @@ static struct frame call_from_same_function(uintptr_t return_address, const stru
     return (struct frame){0};
 }
 
-static void note_what_calls_did(const struct own_path *own, unsigned holder, struct frame release,
-                                enum lock_kind kind) {
+static void note_what_calls_did(uint32_t number, unsigned holder) {
+    const uintptr_t *addresses = own_paths[number].addresses;
     for (unsigned frame = 0; frame < holder; frame++) {
-        struct call *wrapper = call_at(own->addresses[frame], true);
+        struct call *wrapper = call_at(addresses[frame]);
         if (wrapper) wrapper->has_returned_holding = true;
     }
-    struct call *call = call_at(own->addresses[holder], true);
-    if (!call) return;
-    if (!call->release.module) call->release = release;
-    call->times_released++;
-    if (always_releases(call)) stack_walk_forget(own->addresses, holder + 1, kind);
+    struct call *call = call_at(addresses[holder]);
+    if (call && ++call->times_released >= LESSONS && !call->has_returned_holding)
+        stack_walk_end_at(addresses, holder + 1, area->paths[number].kind, number);
 }
 
 /* std::lock may give a lock back at once and try again, so the outermost holder counts. */
-RARE static void take_lesson(const struct own_path *own, struct call_path *path) {
+RARE static void take_lesson(uint32_t number) {
+    const struct own_path *own = &own_paths[number];
+    struct call_path *path = &area->paths[number];
     struct unwinding now;
     unwind((struct caller){0}, MAX_STACK_FRAMES, &now);
     if (now.depth == 0) return;
@@ -131,24 +115,23 @@ RARE static void take_lesson(const struct own_path *own, struct call_path *path)
         path->release = release;
         path->holder = holder + 1;
     }
-    if (is_held_and_released(path->kind)) note_what_calls_did(own, holder, release, path->kind);
+    if (is_held_and_released(path->kind)) note_what_calls_did(number, holder);
 }
 
 void learn_from_release(uint32_t path) {
     struct own_path *own = &own_paths[path];
-    if (own->lessons_left > 0 && own->lessons_left-- > 0) take_lesson(own, &area->paths[path]);
+    if (own->lessons_left > 0 && own->lessons_left-- > 0) take_lesson(path);
 }
 
 /* Another library may come to the same addresses, so everything is learnt again. */
 void after_unload(void) {
     if (!area) return;
     addresses_after_unload();
-    wait_records_after_unload();
     for (struct call *call = calls; call < calls + CALLS; call++) {
         if (!call->return_address) continue;
         call->times_released = 0;
         call->has_returned_holding = false;
-        call->release = (struct frame){0};
     }
     stack_walk_forget_all();
+    profiled_process.unloads++;
 }

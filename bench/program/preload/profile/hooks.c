@@ -3,6 +3,7 @@
  * Every acquisition is counted. It tries the lock first, and reads the clock only if that fails, so
  * every wait is timed too. Holds and gaps are timed for a random sample. */
 #include "program/preload/profile/lock_words.h"
+#include "program/preload/profile/plain_mutex.h"
 #include "program/preload/profile/profile.h"
 #include "program/preload/profile/retakes.h"
 #include "system/clock.h"
@@ -12,12 +13,14 @@ enum { MOST_TIMED_HOLDS = 16, RECENT_LOCKS = 16 };
 
 struct profile_area *area;
 struct profiled_process profiled_process;
+static bool knows_plain_mutexes;
 
 struct timed_hold {
     const void *lock;
     struct tally *tally;
     uint64_t since_ns, identity;
     uint32_t weight, depth;
+    bool is_swappable;
 };
 
 static _Thread_local struct {
@@ -59,14 +62,29 @@ static bool is_acquired(int result) {
     return result == 0 || result == EOWNERDEAD;
 }
 
-/* Whether it counts is decided once for the wait and the acquisition. */
-RARE static int wait_for(void *lock, const struct lock_request *request, struct tally *tally,
-                         bool *counts) {
-    struct timed_wait wait = wait_begin(tally, lock, kind_of(request->access), request->caller);
-    int result = glibc_acquire(lock, request);
-    wait_end(&wait);
-    *counts = is_counting();
-    wait_add(&wait, *counts && is_acquired(result) ? &tally->contended : NULL);
+static bool is_plain(const void *lock, enum access access) {
+    return access == ACCESS_MUTEX && knows_plain_mutexes && mutex_is_plain(lock);
+}
+
+/* Returns the time just before it took the mutex. */
+static uint64_t wait_for_plain(pthread_mutex_t *mutex) {
+    uint64_t now = now_ns();
+    for (; !plain_mutex_try_as_waiter(mutex); now = now_ns()) plain_mutex_sleep(mutex);
+    plain_mutex_own(mutex, me.id);
+    return now;
+}
+
+/* The request is a copy, so that the caller's can stay in registers. */
+RARE static int wait_for(void *lock, struct lock_request request, struct tally *tally) {
+    struct timed_wait wait = wait_begin(tally, lock, kind_of(request.access), request.caller);
+    int result = 0;
+    if (request.limit.patience == WAIT_FOR_EVER && is_plain(lock, request.access)) {
+        wait_end(&wait, wait_for_plain(lock));
+    } else {
+        result = glibc_acquire(lock, &request);
+        wait_end(&wait, now_ns());
+    }
+    wait_add(&wait, is_counting() && is_acquired(result) ? &tally->contended : NULL);
     return result;
 }
 
@@ -83,11 +101,9 @@ static void drop_timed_hold(struct timed_hold *hold) {
 RARE static void time_hold(void *lock, enum access access, struct tally *tally, uint32_t weight) {
     if (timing.hold_count == MOST_TIMED_HOLDS)
         drop_timed_hold(&timing.holds[random_below(&me.random, MOST_TIMED_HOLDS)]);
-    atomic_bool *has_swappable = &area->samples[tally->path].has_swappable_lock;
-    if (!*has_swappable && is_swappable(lock, kind_of(access))) *has_swappable = true;
     uint64_t identity = lock_identity(lock, kind_of(access), profiled_process.salt);
-    timing.holds[timing.hold_count++] =
-        (struct timed_hold){lock, tally, now_ns(), identity, weight, 1};
+    timing.holds[timing.hold_count++] = (struct timed_hold){
+        lock, tally, now_ns(), identity, weight, 1, is_swappable(lock, kind_of(access))};
 }
 
 /* A thread that takes a lock again, as a recursive mutex and a read lock allow, is still in its
@@ -121,9 +137,14 @@ static void fetch_for_writing(const void *lock) {
  * may refuse a bad deadline even when the lock is free, a try leaves an unrecoverable robust mutex
  * locked, and one of a priority mutex changes the thread's priority. Those are only looked at. */
 static int take_if_free(void *lock, const struct lock_request *request) {
-    if (request->limit.patience == WAIT_NEVER) return glibc_try(lock, request->access);
     if (request->limit.deadline && !limit_is_valid(request->limit))
         return glibc_acquire(lock, request);
+    if (is_plain(lock, request->access)) {
+        if (!plain_mutex_try(lock)) return EBUSY;
+        plain_mutex_own(lock, me.id);
+        return 0;
+    }
+    if (request->limit.patience == WAIT_NEVER) return glibc_try(lock, request->access);
     if (request->access != ACCESS_MUTEX || !(mutex_kind(lock) & (KIND_ROBUST | KIND_PRIORITY)))
         return glibc_try(lock, request->access);
     return is_held_by_another(lock) ? EBUSY : glibc_acquire(lock, request);
@@ -132,13 +153,15 @@ static int take_if_free(void *lock, const struct lock_request *request) {
 int on_acquire(void *lock, const struct lock_request *request) {
     if (!area) return glibc_acquire(lock, request);
     fetch_for_writing(lock);
-    struct tally *tally = tally_for(call_path_of(request->caller, kind_of(request->access)));
+    struct tally *tally = tally_of_caller(request->caller, kind_of(request->access));
     if (!tally) return glibc_acquire(lock, request);
     bool counts = is_counting();
     if (counts) note_request(tally, lock, kind_of(request->access));
     int result = take_if_free(lock, request);
-    if (result == EBUSY && request->limit.patience != WAIT_NEVER)
-        result = wait_for(lock, request, tally, &counts);
+    if (result == EBUSY && request->limit.patience != WAIT_NEVER) {
+        result = wait_for(lock, *request, tally);
+        counts = is_counting();
+    }
     if (!is_acquired(result)) {
         tally->failures += counts;
         return result;
@@ -160,16 +183,23 @@ static void compare_with_last_sample(struct path_samples *samples, uint64_t iden
     if (!((last ^ sample) & ~thread_bits)) samples->same_lock_pairs++;
 }
 
+static int release(void *lock, enum access access) {
+    if (!is_plain(lock, access)) return glibc_release(lock, access);
+    plain_mutex_release(lock);
+    return 0;
+}
+
 /* The sample is stored after the release, so that others do not wait for that. */
 RARE static int release_timed(void *lock, enum access access) {
     struct timed_hold *found = timed_hold_of(lock);
-    if (!found || --found->depth > 0) return glibc_release(lock, access);
+    if (!found || --found->depth > 0) return release(lock, access);
     uint64_t end_ns = now_ns();
-    int result = glibc_release(lock, access);
+    int result = release(lock, access);
     struct timed_hold hold = *found;
     drop_timed_hold(found);
     struct path_samples *samples = &area->samples[hold.tally->path];
     add_sample(&samples->holds, end_ns - hold.since_ns, hold.weight);
+    if (hold.is_swappable && !samples->has_swappable_lock) samples->has_swappable_lock = true;
     compare_with_last_sample(samples, hold.identity);
     learn_from_release(hold.tally->path);
     *recent_entry(lock) = (struct recent_lock){lock, hold.tally};
@@ -181,7 +211,7 @@ RARE static int release_timed(void *lock, enum access access) {
 int on_release(void *lock, enum access access) {
     if (access == ACCESS_MUTEX) retakes_note_release(lock);
     if (timing.hold_count) return release_timed(lock, access);
-    return glibc_release(lock, access);
+    return release(lock, access);
 }
 
 static void leave_when_cancelled(void *waiter) {
@@ -261,13 +291,14 @@ void on_start(void *shared_area) {
     begin_process();
     profiled_process.program = addresses_start();
     stack_walk_start();
+    knows_plain_mutexes = plain_mutex_matches_glibc();
     threads_start();
 }
 
 /* The child's thread is a new one, and must leave the slot and the tallies to its parent. */
 void on_fork_in_child(void) {
     if (!area) return;
-    me = (struct profiled_thread){0};
+    tallies_after_fork();
     timing = (__typeof__(timing)){0};
     begin_process();
     sleeps_after_fork();

@@ -41,6 +41,40 @@ static inline uint64_t lock_identity(void *lock, enum lock_kind kind, uint64_t p
     return mix_bits(name);
 }
 
+/* A private mutex has room to say which paths have counted it, which spares them a look-up that
+ * would miss the cache. The bits hold only under a stamp of its process and address, since a fork
+ * copies them. A bit that is lost in a race costs only that look-up. */
+struct counted_marks {
+    uint32_t holder, stamp;
+    uint64_t bits;
+} __attribute__((may_alias));
+
+static inline struct counted_marks *counted_marks_of(pthread_mutex_t *mutex) {
+    return mutex_kind(mutex) & (KIND_ROBUST | KIND_SHARED) ? NULL : (void *)&mutex->__data.__list;
+}
+
+static inline uint32_t stamp_of(const pthread_mutex_t *mutex, uint64_t process_salt) {
+    return (uint32_t)((uintptr_t)mutex + process_salt);
+}
+
+static inline bool is_marked_as_counted(pthread_mutex_t *mutex, uint64_t bit,
+                                        uint64_t process_salt) {
+    const struct counted_marks *marks = counted_marks_of(mutex);
+    return marks &&
+           __atomic_load_n(&marks->stamp, __ATOMIC_ACQUIRE) == stamp_of(mutex, process_salt) &&
+           __atomic_load_n(&marks->bits, __ATOMIC_RELAXED) & bit;
+}
+
+static inline void mark_as_counted(pthread_mutex_t *mutex, uint64_t bit, uint64_t process_salt) {
+    struct counted_marks *marks = counted_marks_of(mutex);
+    if (!marks || !bit) return;
+    uint32_t stamp = stamp_of(mutex, process_salt);
+    if (__atomic_load_n(&marks->stamp, __ATOMIC_ACQUIRE) == stamp)
+        bit |= __atomic_load_n(&marks->bits, __ATOMIC_RELAXED);
+    __atomic_store_n(&marks->bits, bit, __ATOMIC_RELAXED);
+    __atomic_store_n(&marks->stamp, stamp, __ATOMIC_RELEASE);
+}
+
 /* For a robust or priority mutex. Its word holds the owner's id, or else a ceiling above two bits
  * of state. */
 static inline bool is_held_by_another(const pthread_mutex_t *mutex) {

@@ -8,7 +8,8 @@ extern struct profile_area *area; /* NULL until it is mapped, or when lockbench 
 extern struct profiled_process {
     uint64_t salt; /* makes the same address in two processes two locks */
     pid_t id;
-    uint32_t program; /* a module */
+    uint32_t program;    /* a module */
+    atomic_uint unloads; /* After each, other code may come to an address that we know. */
 } profiled_process;
 
 extern _Thread_local struct profiled_thread {
@@ -42,6 +43,8 @@ void learn_from_release(uint32_t path);
 /* tallies.c */
 /* The calling thread's counts, or NULL when there is no room. */
 struct tally *tally_for(uint32_t path);
+struct tally *tally_of_caller(struct caller caller, enum lock_kind kind);
+void tallies_after_fork(void);
 /* Counts the lock and the thread among those of the tally's path. */
 void tally_note_lock(struct tally *tally, void *lock, enum lock_kind kind);
 /* Returns how many events this one stands for, or 0 if it is not sampled. */
@@ -57,17 +60,16 @@ struct timed_wait {
 };
 struct timed_wait wait_begin(struct tally *tally, void *lock, enum lock_kind kind,
                              struct caller caller);
-void wait_end(struct timed_wait *wait);
+void wait_end(struct timed_wait *wait, uint64_t end_ns);
 /* Adds the part of the wait that counts, and returns its length. `successes` is the tally's count
  * of such waits, or NULL if this one failed. */
 uint64_t wait_add(const struct timed_wait *wait, uint64_t *successes);
 
 /* wait_records.c; the thread must have a slot. */
-/* The number of the caller's whole stack, or 0. */
-uint32_t wait_stack_of(struct caller caller, uint32_t path);
+/* The number of the caller's whole stack, or 0. If that takes long, `now` is brought up to date. */
+uint32_t wait_stack_of(struct caller caller, uint32_t path, uint64_t *now);
 /* Returns NULL when there is no room. */
 struct wait_record *wait_record_for(void *lock, enum lock_kind kind, uint32_t path, uint32_t stack);
-void wait_records_after_unload(void);
 
 /* sleeps.c: waits on a condition, a semaphore, a barrier or a futex */
 struct sleep {

@@ -12,7 +12,7 @@
  *
  * These are only votes: lockbench decides for each path as a whole. */
 #include "program/preload/profile/profile.h"
-#include "system/random.h"
+#include "system/clock.h"
 
 enum { OPEN_WAITS = 4, AWAITED_OBJECTS = 16 };
 
@@ -50,7 +50,7 @@ static uint64_t own_bit(void) {
 static struct tally *tally_of_sleep(void *object, enum lock_kind kind, struct caller caller) {
     if (!area) return NULL;
     *awaited_entry(object) = object;
-    struct tally *tally = tally_for(call_path_of(caller, kind));
+    struct tally *tally = tally_of_caller(caller, kind);
     if (tally && is_counting()) tally_note_lock(tally, object, kind);
     return tally;
 }
@@ -116,7 +116,7 @@ static void keep_open(const struct sleep *sleep, uint64_t wait_ns) {
 void sleep_end(struct sleep *sleep, bool has_succeeded, uint64_t retake_ns) {
     struct tally *tally = sleep->wait.tally;
     if (!tally || !me.slot) return; /* A signal handler may have forked meanwhile. */
-    wait_end(&sleep->wait);
+    wait_end(&sleep->wait, now_ns());
     sleep->wait.end_ns -= retake_ns;
     bool counts = is_counting();
     uint64_t wait_ns = wait_add(&sleep->wait, counts && has_succeeded ? &tally->contended : NULL);
@@ -126,7 +126,7 @@ void sleep_end(struct sleep *sleep, bool has_succeeded, uint64_t retake_ns) {
 
 void sleep_end_unneeded(struct sleep *sleep) {
     if (!sleep->wait.tally || !me.slot) return;
-    wait_end(&sleep->wait);
+    wait_end(&sleep->wait, now_ns());
     if (is_counting()) sleep->wait.tally->acquisitions++;
 }
 
@@ -154,7 +154,7 @@ static void judge(struct open_wait *wait, struct wake_up *own) {
 
 void before_waking(const void *object, struct caller caller) {
     if (!area) return;
-    struct wake_up own = {object, .path = call_path_of(caller, WAKING_CALL)};
+    struct wake_up own = {object, .path = call_path_of(caller, WAKING_CALL).number};
     for (struct open_wait *wait = sleeper.waits; wait < sleeper.waits + OPEN_WAITS; wait++)
         if (wait->waker.object && (wait->object == object || wait->waker.path == own.path))
             judge(wait, &own);

@@ -10,7 +10,7 @@
 enum { LARGEST_WALKED_FRAME = 2048 };
 /* A step that is longer than this has gone to another stack. */
 enum { LARGEST_FRAME = 1 << 18 };
-enum { STEP_BITS = 16, STEPS = 1 << STEP_BITS, MOST_PROBES = 32 };
+enum { STEP_BITS = 15, STEPS = 1 << STEP_BITS, MOST_PROBES = 32 };
 
 /* AArch64 may keep a signature in the upper bits of a saved return address. */
 static const uintptr_t ADDRESS_MASK = ((uintptr_t)1 << 48) - 1;
@@ -190,11 +190,12 @@ RARE static uint32_t new_path(struct caller caller, unsigned kind) {
     return path;
 }
 
-void stack_walk_forget(const uintptr_t *return_addresses, unsigned depth, unsigned kind) {
+void stack_walk_end_at(const uintptr_t *return_addresses, unsigned depth, unsigned kind,
+                       uint32_t path) {
     uint64_t key = kind;
     for (unsigned frame = 0; frame < depth; frame++) key = next_key(key, return_addresses[frame]);
     struct step *step = step_for(key);
-    if (step && step->key == key) step->action = (struct action){0};
+    if (step && step->key == key) step->action = (struct action){path};
 }
 
 /* The keys stay, which lets other threads go on walking meanwhile. */
@@ -204,18 +205,18 @@ void stack_walk_forget_all(void) {
             step->action = (struct action){0};
 }
 
-uint32_t call_path_of(struct caller caller, unsigned kind) {
+struct walked_path call_path_of(struct caller caller, unsigned kind) {
     const char *stack = caller.stack;
     uint64_t key = next_key(kind, caller.return_address & ADDRESS_MASK);
     for (;;) {
         const struct step *step = step_for(key);
-        if (!step) return on_new_path(NULL, 0, kind, false);
+        if (!step) return (struct walked_path){on_new_path(NULL, 0, kind, false)};
         if (atomic_load_explicit(&step->key, memory_order_relaxed) != key) break;
         struct action action = atomic_load_explicit(&step->action, memory_order_relaxed);
-        if (action.path) return action.path;
+        if (action.path) return (struct walked_path){action.path, stack == caller.stack};
         if (!action.frame_bytes) break;
         key = next_key(key, return_address_at(stack + action.return_offset));
         stack += action.frame_bytes;
     }
-    return new_path(caller, kind);
+    return (struct walked_path){new_path(caller, kind)};
 }

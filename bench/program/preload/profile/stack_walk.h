@@ -21,15 +21,21 @@ struct unwinding {
 /* Call it from on_start, since the unwinder's first use makes a system call. */
 void stack_walk_start(void);
 /* What on_new_path answered for the caller's path. Each `kind` has paths of its own. */
-uint32_t call_path_of(struct caller caller, unsigned kind);
+struct walked_path {
+    uint32_t number;
+    bool
+        is_single_step; /* The return address alone gives this path, until a library is unloaded. */
+};
+struct walked_path call_path_of(struct caller caller, unsigned kind);
 
 /* call_paths.c defines this. It is asked about ever more frames of a new path, until it returns a
  * number other than 0, which it must if the walk cannot go on. The depth is 0 when there is no room
  * for another path, and while the unwinder itself takes a lock. */
 uint32_t on_new_path(const uintptr_t *return_addresses, unsigned depth, unsigned kind,
                      bool can_go_on);
-/* on_new_path will be asked about these frames again, or about all. */
-void stack_walk_forget(const uintptr_t *return_addresses, unsigned depth, unsigned kind);
+/* Every later walk that comes through these frames ends there, with that path. */
+void stack_walk_end_at(const uintptr_t *return_addresses, unsigned depth, unsigned kind,
+                       uint32_t path);
 void stack_walk_forget_all(void);
 
 /* The slow walk, which takes microseconds. A caller that is all zero stands for the function that

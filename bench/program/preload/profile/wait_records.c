@@ -12,12 +12,7 @@ enum { RECORDS_PER_SET = 4, MOST_STACK_PROBES = 64 };
 /* A thread may unwind for this long, and then for one part in so many of its life. */
 enum { FIRST_UNWINDING_NS = 2000000, UNWINDING_PARTS = 100 };
 
-static atomic_uint unloads;
 static _Thread_local uint64_t unwinding_ns;
-
-void wait_records_after_unload(void) {
-    unloads++;
-}
 
 static struct wait_book *own_book(void) {
     if (!me.slot->book && area->book_count < MAX_BOOKS) {
@@ -61,8 +56,8 @@ static void remember_stack(struct unwinding *unwinding, struct known_stack *know
 }
 
 RARE static uint32_t learn_stack(struct wait_book *book, uint64_t key, struct caller caller,
-                                 uint32_t path) {
-    uint64_t start_ns = now_ns();
+                                 uint32_t path, uint64_t *now) {
+    uint64_t start_ns = *now;
     if (unwinding_ns > FIRST_UNWINDING_NS + (start_ns - me.slot->started_ns) / UNWINDING_PARTS)
         return 0;
     struct unwinding unwinding;
@@ -74,8 +69,9 @@ RARE static uint32_t learn_stack(struct wait_book *book, uint64_t key, struct ca
     remember_stack(&unwinding, known);
     known->number = register_stack(&unwinding, path);
     book->known_keys[index] = key;
+    *now = now_ns();
     /* Any more than this was spent without a CPU. */
-    uint64_t took_ns = now_ns() - start_ns, most_ns = 100 * US;
+    uint64_t took_ns = *now - start_ns, most_ns = 100 * US;
     unwinding_ns += took_ns < most_ns ? took_ns : most_ns;
     return known->number;
 }
@@ -88,15 +84,16 @@ static bool stack_is(const struct known_stack *known, const char *place) {
     return true;
 }
 
-uint32_t wait_stack_of(struct caller caller, uint32_t path) {
+uint32_t wait_stack_of(struct caller caller, uint32_t path, uint64_t *now) {
     struct wait_book *book = own_book();
     if (!book) return 0;
     uint64_t key = mix_bits((uintptr_t)caller.stack ^ (uint64_t)me.serial << 40) ^
-                   mix_bits(caller.return_address ^ (uint64_t)(path + unloads * MAX_PATHS) << 40);
+                   mix_bits(caller.return_address ^
+                            (uint64_t)(path + profiled_process.unloads * MAX_PATHS) << 40);
     for (unsigned index = 0; index < KNOWN_STACKS; index++)
         if (book->known_keys[index] == key && stack_is(&book->known[index], caller.stack))
             return book->known[index].number;
-    return learn_stack(book, key, caller, path);
+    return learn_stack(book, key, caller, path, now);
 }
 
 /* The time of the record that makes room stays with its site and its stack. */
