@@ -18,13 +18,34 @@ struct log_ratios {
     ARRAY_OF(double);
 };
 
-static double alpha_for(size_t contenders) {
-    return FALSE_CALL_RATE / (double)(contenders ? contenders : 1);
+/* The error rate is divided over the contenders and the looks (Bonferroni). The first look gets
+ * half of it, since most calls are made there. */
+struct error_rates {
+    double first_passes, at_first_look, at_later_look;
+};
+
+static struct error_rates error_rates_for(size_t contenders, bool has_budget, double first_passes) {
+    double each = FALSE_CALL_RATE / (double)(contenders ? contenders : 1);
+    if (!has_budget) return (struct error_rates){INFINITY, each};
+    return (struct error_rates){first_passes, each / 2, each / 2 / (SWAP_LOOKS - 1)};
+}
+
+static struct interval interval_of(struct log_ratios ratios, struct error_rates rates) {
+    bool is_first = (double)ratios.count <= rates.first_passes;
+    return signed_rank_interval(ratios.at, ratios.count,
+                                is_first ? rates.at_first_look : rates.at_later_look);
 }
 
 /* By chance alone, all of n pairs fall on one side once in 2^n times. */
-size_t swap_least_runs(size_t contenders) {
-    return (size_t)ceil(-log2(alpha_for(contenders)));
+size_t swap_least_runs(size_t contenders, bool has_budget) {
+    return (size_t)ceil(-log2(error_rates_for(contenders, has_budget, 0).at_first_look));
+}
+
+/* An interval reaches about 2.4 standard errors to each side. It is to reach 5%, and at most half
+ * of the way to no change. */
+double swap_fresh_pairs_wanted(const struct swap_entry *leader) {
+    double reach = fmin(log1p(LEAST_DIFFERENCE), log(leader->speed_up.estimate) / 2);
+    return ceil(pow(2.4 * leader->scatter / reach, 2));
 }
 
 static struct log_ratios paired(struct group rows, struct group base, enum column column) {
@@ -46,7 +67,8 @@ static enum swap_verdict verdict_of(const struct swap_entry *entry, struct log_r
                                     struct interval interval) {
     struct rule rule = {LEAST_DIFFERENCE, .higher_is_better = true};
     double swapped = cell_median(entry->rows, C_SWAPPED),
-           passed = cell_median(entry->rows, C_PASSED);
+           passed = cell_median(entry->rows, C_PASSED) -
+                    fmax(0, cell_median(entry->rows, C_PASSED_ELSEWHERE));
     if (swapped < LEAST_SWAPPED) return SWAP_HARDLY_SWAPPED;
     enum verdict verdict = verdict_for(interval, rule);
     if (verdict == VERDICT_REGRESSED) return SWAP_SLOWER;
@@ -68,13 +90,14 @@ static struct swap_entry entry_of(struct group rows) {
     return entry;
 }
 
-static void judge(struct swap_entry *entry, struct group native, double alpha) {
+static void judge(struct swap_entry *entry, struct group native, struct error_rates rates) {
     struct log_ratios speeds = paired(entry->rows, native, C_OPS_PER_S);
     struct log_ratios costs = paired(entry->rows, native, C_CPU_PER_OP);
-    struct interval interval = signed_rank_interval(speeds.at, speeds.count, alpha);
+    struct interval interval = interval_of(speeds, rates);
+    entry->scatter = sqrt(variance_of(speeds.at, speeds.count));
     entry->verdict = verdict_of(entry, speeds, interval);
     entry->speed_up = as_ratios(interval);
-    entry->cpu_cost = as_ratios(signed_rank_interval(costs.at, costs.count, alpha));
+    entry->cpu_cost = as_ratios(interval_of(costs, rates));
 }
 
 static int fastest_first(const void *first, const void *second) {
@@ -85,28 +108,68 @@ static int fastest_first(const void *first, const void *second) {
 }
 
 static enum relation relation_to(const struct swap_entry *best, const struct swap_entry *entry,
-                                 double alpha) {
+                                 struct error_rates rates) {
     struct log_ratios ratios = paired(entry->rows, best->rows, C_OPS_PER_S);
     if (ratios.count < 2) return RELATION_UNDECIDED;
-    struct interval interval = signed_rank_interval(ratios.at, ratios.count, alpha);
+    struct interval interval = interval_of(ratios, rates);
     if (interval.high < 0 && -interval.estimate > log1p(LEAST_DIFFERENCE)) return RELATION_APART;
     sort_values(ratios.at, ratios.count);
     return tie_or_undecided(interval.estimate,
                             sqrt(estimate_of_sorted(ratios.at, ratios.count).variance));
 }
 
-static void find_best(struct swap_ranking *ranking, double alpha) {
-    for (struct swap_entry *entry = ranking->at; entry < ranking->at + ranking->count; entry++) {
-        const struct row *row = entry->rows.at[0];
-        if (entry->verdict != SWAP_FASTER || row_has(row, C_HAZARD) ||
-            row_says(row, C_CONTENDER, NATIVE))
-            continue;
-        if (!ranking->best) {
-            ranking->best = entry;
-            continue;
-        }
-        entry->to_best = relation_to(ranking->best, entry, alpha);
+static bool may_be_advised(const struct swap_entry *entry) {
+    const struct row *row = entry->rows.at[0];
+    return !row_has(row, C_HAZARD) && !row_says(row, C_CONTENDER, NATIVE);
+}
+
+/* A few slow runs among few pairs may be the machine's. */
+static bool is_unsettled(const struct swap_entry *entry) {
+    enum { PAIRS_TO_BE_ERRATIC = 40 };
+    return entry->verdict == SWAP_WITHIN_NOISE || entry->verdict == SWAP_TOO_FEW_RUNS ||
+           (entry->verdict == SWAP_ERRATIC && entry->rows.count < PAIRS_TO_BE_ERRATIC);
+}
+
+/* Whether a lock beats native no longer matters once it is clearly behind the leader. */
+static struct swap_entry *find_leader(struct swap_ranking *ranking, struct error_rates rates) {
+    struct swap_entry *end = ranking->at + ranking->count, *leader = ranking->at;
+    while (leader < end && !(leader->verdict == SWAP_FASTER && may_be_advised(leader))) leader++;
+    for (struct swap_entry *entry = ranking->at; entry < end; entry++) {
+        entry->is_close_call |= is_unsettled(entry);
+        if (leader == end || entry == leader) continue;
+        if (entry->verdict != SWAP_FASTER && !entry->is_close_call) continue;
+        enum relation relation = relation_to(leader, entry, rates);
+        if (entry->verdict == SWAP_FASTER && may_be_advised(entry)) entry->to_best = relation;
+        entry->is_close_call = relation == RELATION_UNDECIDED && may_be_advised(entry);
+        leader->is_close_call |= entry->is_close_call;
     }
+    return leader < end ? leader : NULL;
+}
+
+static struct group rows_of_stage(struct group rows, bool afresh) {
+    struct group found = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        if (row_says(rows.at[i], C_AFRESH, "yes") == afresh) group_add(&found, rows.at[i]);
+    return found;
+}
+
+/* A file from before there were fresh pairs keeps the winner that it had. */
+static void judge_leader(struct swap_ranking *ranking, struct swap_entry *leader,
+                         struct group rows) {
+    const struct row *first = leader->rows.at[0];
+    struct group fresh = group_where(rows_of_stage(rows, true), C_LOCK, first->at[C_LOCK]);
+    ranking->leader = leader;
+    ranking->leader_in_search = leader->speed_up.estimate;
+    if (fresh.count) {
+        *leader = entry_of(fresh);
+        leader->is_afresh = true;
+        if (!leader->failure) judge(leader, ranking->at[0].rows, error_rates_for(1, false, 0));
+        ranking->any_failed |= leader->failure && status_is_failure(row_status(leader->failure));
+    }
+    if (leader->verdict == SWAP_FASTER && (fresh.count || !row_has(first, C_AFRESH)))
+        ranking->best = leader;
+    for (size_t i = 0; i < ranking->count && !ranking->best; i++)
+        ranking->at[i].to_best = RELATION_APART;
 }
 
 /* A run may have missed a whole program, whose acquisitions nobody counted. */
@@ -129,20 +192,27 @@ bool swap_ranking_of(struct group rows, struct swap_ranking *ranking, struct err
     struct group native = group_where(rows, C_LOCK, (union value){.text = NATIVE});
     if (native.count == 0)
         return fail(error, "there is no run of the untouched program, `native`, to compare with");
-    struct groups by_lock = group_by(rows, keys_just(C_LOCK));
-    double alpha = alpha_for(by_lock.count - 1);
-    *ranking = (struct swap_ranking){.least_runs = swap_least_runs(by_lock.count - 1)};
+    struct groups by_lock = group_by(rows_of_stage(rows, false), keys_just(C_LOCK));
+    size_t contenders = by_lock.count ? by_lock.count - 1 : 0;
+    bool has_budget = row_has(native.at[0], C_BUDGET);
+    struct error_rates rates =
+        error_rates_for(contenders, has_budget, native.at[0]->at[C_PLAN_PASSES].number);
+    *ranking = (struct swap_ranking){.least_runs = swap_least_runs(contenders, has_budget)};
     ARRAY_ADD(ranking, entry_of(native));
     bool has_baseline = !ranking->at[0].failure;
-    if (has_baseline) ranking->at[0].verdict = SWAP_BASELINE;
+    if (has_baseline) {
+        ranking->at[0].verdict = SWAP_BASELINE;
+        ranking->native_modes = swap_modes_of(native);
+    }
     for (size_t i = 0; i < by_lock.count; i++) {
         if (row_says(by_lock.at[i].at[0], C_LOCK, NATIVE)) continue;
         struct swap_entry entry = entry_of(by_lock.at[i]);
-        if (has_baseline && !entry.failure) judge(&entry, native, alpha);
+        if (has_baseline && !entry.failure) judge(&entry, native, rates);
         add_contender(ranking, entry);
     }
     qsort(ranking->at + 1, ranking->count - 1, sizeof *ranking->at, fastest_first);
-    find_best(ranking, alpha);
+    struct swap_entry *leader = find_leader(ranking, rates);
+    if (leader) judge_leader(ranking, leader, rows);
     return true;
 }
 

@@ -3,10 +3,14 @@
 #pragma once
 #include "analysis/contest.h"
 #include "analysis/summary.h"
+#include "analysis/swap_modes.h"
 #include "stats/interval.h"
 
 /* This is the label and the `contender` of the untouched program. */
 extern const char NATIVE[];
+
+/* A run with a budget looks at its results up to this often. */
+enum { SWAP_LOOKS = 8 };
 
 enum swap_verdict {
     SWAP_BASELINE,
@@ -21,16 +25,23 @@ enum swap_verdict {
 };
 
 struct swap_entry {
-    struct group rows;
+    struct group rows;         /* These give its figures. */
     const struct row *failure; /* or NULL */
     enum swap_verdict verdict;
     struct interval speed_up, cpu_cost; /* as ratios to native; NaN without a score */
-    enum relation to_best;              /* Only a rival for the best place is anything but apart. */
+    double scatter;        /* the standard deviation of the logarithms of its pairs' speed-ups */
+    enum relation to_best; /* Only a rival for the best place is anything but apart. */
+    bool is_close_call;    /* More pairs could change its verdict, or which lock leads. */
+    bool is_afresh;        /* Its rows are the fresh ones. */
 };
 
 struct swap_ranking {
-    ARRAY_OF(struct swap_entry);   /* native first, and then the fastest first */
-    const struct swap_entry *best; /* of those that are faster and have no hazard, or NULL */
+    ARRAY_OF(struct swap_entry); /* native first, and then the fastest in the search first */
+    /* The leader was the fastest in the search, of those that were faster and have no hazard. It is
+     * the best if its fresh pairs bear that out. Each may be NULL. */
+    const struct swap_entry *leader, *best;
+    double leader_in_search; /* its speed-up there */
+    struct swap_modes native_modes;
     size_t least_runs;             /* that give an interval */
     const struct row *most_passed; /* the run that swapped the least of its locks, or NULL */
     bool any_failed, any_compared; /* of the contenders */
@@ -38,5 +49,7 @@ struct swap_ranking {
 
 /* The rows must be those of one run. */
 bool swap_ranking_of(struct group rows, struct swap_ranking *ranking, struct error *error);
-size_t swap_least_runs(size_t contenders);
+size_t swap_least_runs(size_t contenders, bool has_budget);
+/* So many fresh pairs should bear out the leader's gain, and give it a narrow interval. */
+double swap_fresh_pairs_wanted(const struct swap_entry *leader);
 const char *swap_verdict_name(const struct swap_entry *entry);

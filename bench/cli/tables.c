@@ -161,7 +161,7 @@ static const char *const own_help[COMMANDS][OPTIONS] = {
     [CHOOSE] = {[O_WORKLOAD] = "mutex (the default) or barrier"},
     [PROFILE] = {[O_DURATION] = "with --pid: how long to sample"},
     [SWAP] = {[O_PROFILE] = "swap only the locks of one site of this profile",
-              [O_BUDGET] = "the time within which pairs are added where the call is close"},
+              [O_BUDGET] = "the time for close calls and the winner's fresh runs (default 60s)"},
 };
 
 const char *option_help(enum command_id command, enum option_id option) {
@@ -230,6 +230,8 @@ const struct command_info commands[COMMANDS] = {
               "measure your own program with other locks in place of its mutexes", NULL, NEW_CSV,
               "lockbench swap --locks=spin-then-park,./mine.c -- ./program\n"
               "lockbench swap --locks=blocking --score='([0-9.]+) ops/s' -- ./program --time=1\n"
+              "lockbench swap --locks=ttas --profile=p.csv --site=2 -- ./program\n"
+              "lockbench swap --locks=ttas --ready='./ask 0' --client='./ask 9999' -- ./server\n"
               "lockbench swap --once --locks=spin-then-park -- ./server"},
     [HELP] = {"help", "[COMMAND]", 0, 1, help_command,
               "show a command's options, the man page or the bash completion", "text|man|bash",

@@ -28,6 +28,8 @@ static const char *const route_names[ROUTES] = {
     [ROUTE_NO_ROOM] = "of mutexes beyond the memory limit",
     [ROUTE_SECOND_LIBC] = "in a process that may load a second C library with dlmopen",
     [ROUTE_NOT_REDIRECTED] = "in a process where glibc's functions could not be redirected",
+    [ROUTE_OTHER_SITE] = "of other sites' locks",
+    [ROUTE_AWAITED] = "of the site's locks before they could change hands",
 };
 
 struct nesting_trial {
@@ -55,6 +57,9 @@ static void hold_two_locks(void *argument) {
         set.lock.acquire(lock_at(&set, i), self_at(&set, 0, i));
         set.lock.release(lock_at(&set, i), self_at(&set, 0, i));
     }
+    if (!set.lock.acquire_shared) return;
+    for (size_t i = 0; i < 2; i++) set.lock.acquire_shared(lock_at(&set, i), self_at(&set, 0, i));
+    for (size_t i = 0; i < 2; i++) set.lock.release_shared(lock_at(&set, i), self_at(&set, 0, i));
 }
 
 static bool check_nesting(const struct contender *contender, struct error *error) {
@@ -75,6 +80,16 @@ static bool check_nesting(const struct contender *contender, struct error *error
         return fail_as(error, ERROR_LOCK_FAILED, "with one thread, before the program ran, it %s%s",
                        end.timed_out ? "" : "ended: ", child_end_in_words(&end));
     return true;
+}
+
+const char *why_kind_cannot_be_swapped(const struct lb_lock *lock) {
+    if (lock->kind == LB_BARRIER)
+        return "it is a barrier, which makes threads wait for each other but keeps none out, and "
+               "swap replaces only mutexes and reader-writer locks";
+    if (!lock->acquire)
+        return "it is a combining lock, whose .execute must be given each critical section as a "
+               "function, and a program's calls only mark where a section begins and ends";
+    return NULL;
 }
 
 bool swap_lock_open(const struct contender *contender, struct swap_lock *lock,
@@ -129,6 +144,16 @@ static void fill_settings(struct swap_settings *settings, const struct swap_lock
     settings->may_cancel = needs.cancels;
 }
 
+static void fill_scope(struct swap_settings *settings, const struct swap_lock *lock,
+                       struct swap_scope scope) {
+    settings->swaps_rwlocks =
+        scope.has_rwlocks && (!lock || lock->contender->entry->lock.acquire_shared);
+    if (!scope.site) return;
+    settings->site_path_count = scope.site->path_count;
+    memcpy(settings->site_paths, scope.site->paths,
+           scope.site->path_count * sizeof *scope.site->paths);
+}
+
 static const char *problem_in_words(const struct swap_area *area) {
     enum swap_problem problem = area->problem;
     switch (problem) {
@@ -144,10 +169,11 @@ static const char *problem_in_words(const struct swap_area *area) {
         return text("the program ran more threads at once than the lock was set up for, %u",
                     area->settings.threads ? area->settings.threads : MAX_SLOTS);
     case PROBLEM_UNEXPECTED_TRY:
-        return "the lock has no try_acquire, and the program calls trylock, though it did not in "
+        return "the lock has no try of its own, and the program calls trylock, though it did not "
+               "in "
                "the warm-up";
     case PROBLEM_FOREIGN_UNLOCK:
-        return "the program unlocks a mutex that another thread locked, and this lock is not known "
+        return "the program unlocks a lock that another thread locked, and this lock is not known "
                "to allow that";
     case PROBLEM_TWO_HOLDERS: return "two threads held the lock at once";
     case PROBLEM_SECOND_LIBC:
@@ -207,8 +233,8 @@ static struct swap_outcome outcome_of(const struct count_keeper *keeper) {
     return outcome;
 }
 
-bool swap_run(const struct swap_lock *lock, struct program_needs needs, struct launch *launch,
-              struct swap_outcome *outcome, struct error *error) {
+bool swap_run(const struct swap_lock *lock, struct swap_scope scope, struct program_needs needs,
+              struct launch *launch, struct swap_outcome *outcome, struct error *error) {
     static const char *library;
     struct shared_file shared;
     if (!library && !library_from_embedded("swap", &library, error)) return false;
@@ -216,6 +242,7 @@ bool swap_run(const struct swap_lock *lock, struct program_needs needs, struct l
     if (!shared_file_open(&shared, sizeof(struct swap_area), error)) return false;
     struct swap_area *area = shared.memory;
     if (lock) fill_settings(&area->settings, lock, needs);
+    fill_scope(&area->settings, lock, scope);
     launch->library = library;
     launch->shared_memory = shared.path;
     struct count_keeper keeper = {area};
@@ -226,6 +253,7 @@ bool swap_run(const struct swap_lock *lock, struct program_needs needs, struct l
     launch->context = NULL;
     if (launch->service.client.count == 0) stop_counting(&keeper);
     *outcome = outcome_of(&keeper);
+    outcome->site = scope.site ? scope.site->name : NULL;
     if (launch_died_of_seccomp(launch))
         outcome->misuse =
             "the lock makes system calls, which the program's seccomp filter may forbid";
@@ -256,7 +284,15 @@ bool check_something_swapped(const struct swap_outcome *outcome, const struct la
     if (passed_acquisitions(outcome) == 0)
         return fail_as(error, ERROR_UNSUPPORTED, "nothing was swapped: %s",
                        launch_why_no_locks(launch));
+    if (passed_acquisitions(outcome) == outcome->passed[ROUTE_OTHER_SITE])
+        return fail_as(error, ERROR_UNSUPPORTED,
+                       "nothing was swapped: %s took no lock that %s takes. The profile must be "
+                       "of the same build and the same kind of run",
+                       launch->command.at[0], outcome->site);
     return fail_as(error, ERROR_UNSUPPORTED,
-                   "nothing was swapped: the acquisitions of %s were all passed through: %s",
-                   launch->command.at[0], passed_in_words(outcome, launch));
+                   "nothing was swapped: the acquisitions of %s were all passed through: %s%s",
+                   launch->command.at[0], passed_in_words(outcome, launch),
+                   outcome->passed[ROUTE_RWLOCK] ? ". Reader-writer locks need a contender with a "
+                                                   "shared mode, such as those of --locks=rw"
+                                                 : "");
 }

@@ -46,7 +46,7 @@ static bool count_locks(struct swap_trials *trials, const struct launch *native,
                         struct error *error) {
     struct launch counted = timed_launch(trials, SLOWEST_NATIVE);
     struct swap_outcome outcome;
-    if (!swap_run(NULL, trials->needs, &counted, &outcome, error))
+    if (!swap_run(NULL, trials->scope, trials->needs, &counted, &outcome, error))
         return fail_in(error, "in the second run, which only counts the locks");
     if (outcome.reason) return fail(error, "%s", outcome.reason);
     if (!same_end(trials, &counted))
@@ -138,6 +138,8 @@ static void fill_row(const struct swap_trials *trials, const struct launch *laun
     } else if (outcome) {
         row->at[C_SWAPPED].number = (double)outcome->swapped;
         row->at[C_PASSED].number = (double)passed_acquisitions(outcome);
+        if (outcome->site)
+            row->at[C_PASSED_ELSEWHERE].number = (double)outcome->passed[ROUTE_OTHER_SITE];
         row->at[C_PASSED_KINDS].text = passed_in_words(outcome, launch);
     }
 }
@@ -149,7 +151,7 @@ bool swap_trial(struct swap_trials *trials, const struct swap_lock *lock, struct
     struct swap_outcome outcome = {0};
     do {
         launch = timed_launch(trials, lock ? SLOWEST : SLOWEST_NATIVE);
-        bool ran = lock ? swap_run(lock, trials->needs, &launch, &outcome, error)
+        bool ran = lock ? swap_run(lock, trials->scope, trials->needs, &launch, &outcome, error)
                         : launch_run(&launch, error);
         if (!ran && !launch.server_failure) return false;
     } while (launch.end.suspended);

@@ -9,6 +9,7 @@ struct swap_trials {
     /* The rows may quote the program's output, which can repeat its arguments. */
     bool records_command;
     struct service service;
+    struct swap_scope scope;
 
     /* From the warm-up. */
     struct program_needs needs;

@@ -14,14 +14,18 @@ bool run_in_order(struct runner *runner, struct planned_trials trials, double de
     return true;
 }
 
-bool run_shuffled(struct runner *runner, struct planned_trials trials, uint64_t *random,
-                  double deadline_ns, struct error *error) {
+void shuffle_trials(struct planned_trials trials, uint64_t *random) {
     for (uint32_t i = 0; i < trials.count; i++) {
         uint32_t place = random_below(random, i + 1);
         struct planned_trial trial = trials.at[i];
         trials.at[i] = trials.at[place];
         trials.at[place] = trial;
     }
+}
+
+bool run_shuffled(struct runner *runner, struct planned_trials trials, uint64_t *random,
+                  double deadline_ns, struct error *error) {
+    shuffle_trials(trials, random);
     if (trials.count) trials.at[0].starts_pass = true;
     return run_in_order(runner, trials, deadline_ns, error);
 }

@@ -21,6 +21,7 @@ static inline double runner_spent_ns(const struct runner *runner) {
 /* No trial starts after `deadline_ns` has been spent. */
 bool run_in_order(struct runner *runner, struct planned_trials trials, double deadline_ns,
                   struct error *error);
+void shuffle_trials(struct planned_trials trials, uint64_t *random);
 /* Shuffles the trials first, so that no contender always follows the same one. */
 bool run_shuffled(struct runner *runner, struct planned_trials trials, uint64_t *random,
                   double deadline_ns, struct error *error);

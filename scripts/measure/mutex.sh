@@ -1,7 +1,7 @@
 #!/bin/bash
 # mutex.sh [PART]
 # Measures lockbench-mutex against the rest of the catalogue. Without a part it runs them all, in
-# about four minutes. program.sh measures it inside real programs.
+# about four minutes. swap.sh measures it inside real programs.
 #   cells [THREADS...]  its throughput as a share of each cell's best lock, at 1, 2 and 8 threads
 #   uncontended         one thread's cost, against the fastest of the other locks that sleep
 #   starvation          the longest wait of a thread beside one that locks again at once

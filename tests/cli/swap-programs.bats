@@ -158,7 +158,7 @@ counts() {
     build standard.cpp standard -std=c++17
     stays_correct standard
     swapped "$ROOT/locks/examples/shared-mutex.cpp" standard
-    counts '.swapped >= 303 and .passed_through == 200'
+    counts '.swapped >= 503 and .passed_through == 0'
 }
 
 @test "libraries may lock in constructors, in fork handlers and in malloc" {

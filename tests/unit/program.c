@@ -74,7 +74,7 @@ static void a_swapped_lock_ties_only_when_close_and_well_measured(void **state) 
 static void a_verdict_needs_runs_steadiness_and_swapped_locks(void **state) {
     assert_int_equal(verdict_of_speeds(2, 2, 7, 1e6, 0), SWAP_FASTER);
     assert_int_equal(verdict_of_speeds(2, 2, 6, 1e6, 0), SWAP_TOO_FEW_RUNS);
-    assert_int_equal(swap_least_runs(1), 7);
+    assert_int_equal(swap_least_runs(1, false), 7);
     assert_int_equal(verdict_of_speeds(0.9, 0.9, 12, 1e6, 0), SWAP_SLOWER);
     assert_int_equal(verdict_of_speeds(1.02, 0.99, 12, 1e6, 0), SWAP_SAME);
     assert_int_equal(verdict_of_speeds(1.2, 0.6, 12, 1e6, 0), SWAP_WITHIN_NOISE);

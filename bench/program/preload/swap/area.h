@@ -9,8 +9,8 @@
 
 /* Why an acquisition went to glibc, and not to the contender. */
 enum route {
-    ROUTE_NO_CONTENDER, /* the mutex is ordinary, but the process has not loaded a contender */
-    ROUTE_RWLOCK,
+    ROUTE_NO_CONTENDER, /* the lock could be swapped, but the process has loaded no contender */
+    ROUTE_RWLOCK,       /* the contender has no shared mode */
     ROUTE_SPINLOCK,
     ROUTE_RECURSIVE,
     ROUTE_ERROR_CHECKING,
@@ -23,6 +23,8 @@ enum route {
     ROUTE_NO_ROOM,        /* there are too many mutexes */
     ROUTE_SECOND_LIBC,    /* the process may hand the mutex to a C library that we do not see */
     ROUTE_NOT_REDIRECTED, /* some calls may reach glibc without passing us */
+    ROUTE_OTHER_SITE,     /* the chosen site has not taken this lock so far */
+    ROUTE_AWAITED,        /* it has, and the lock is swapped as soon as one thread has it alone */
     ROUTES,
 };
 
@@ -40,6 +42,17 @@ enum swap_problem {
     PROBLEM_BYPASSED,
 };
 
+/* One way in which the chosen site reaches a lock function. The call of that function comes first,
+ * then those of any wrappers, and the site's own last. */
+enum { MOST_SITE_PATHS = 64, MOST_PATH_CALLS = 16 };
+struct site_path {
+    unsigned depth;
+    struct site_call {
+        char module[NAME_MAX + 1]; /* the name of its file, without the folder */
+        uint64_t offset;           /* of the call's last byte */
+    } calls[MOST_PATH_CALLS];
+};
+
 struct swap_settings {
     /* The contender's path, or the number of a file that lockbench holds open. When it is empty,
      * glibc's mutex stays and we only count. */
@@ -50,6 +63,9 @@ struct swap_settings {
     bool any_thread_may_release;
     bool may_try;    /* the program may call trylock or a timed lock */
     bool may_cancel; /* the program may call pthread_cancel */
+    bool swaps_rwlocks;
+    unsigned site_path_count; /* With none, the locks of all sites are swapped. */
+    struct site_path site_paths[MOST_SITE_PATHS];
 };
 
 struct acquisition_counts {

@@ -46,6 +46,23 @@ int wait_with_instance(const struct condition_wait *wait, unsigned number) {
     return result;
 }
 
+/* glibc has taken its own lock back, which no longer excludes anybody if the mutex was taken over
+ * during the wait. */
+static void follow_take_over(void *mutex) {
+    unsigned place = place_of((struct program_lock){mutex});
+    if (place < FIRST_INSTANCE) return;
+    glibc_mutex_unlock(mutex);
+    instance_acquire(place - FIRST_INSTANCE, this_thread(), &(struct wait_limit){WAIT_FOR_EVER});
+}
+
+int wait_until_taken_over(const struct condition_wait *wait, pthread_mutex_t *mutex) {
+    volatile int result = 0;
+    pthread_cleanup_push(follow_take_over, mutex);
+    result = glibc_condition_wait(wait, mutex);
+    pthread_cleanup_pop(true);
+    return result;
+}
+
 /* The contender's own condition variables are used with its own mutexes, which are glibc's. */
 void before_condition_wake(const pthread_cond_t *condition, bool all, struct caller caller) {
     struct stand_in *stand_in = stand_in_for(condition);

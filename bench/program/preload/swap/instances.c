@@ -6,11 +6,13 @@
 /* What we keep behind each instance's own bytes. */
 struct ownership {
     atomic_uint holder; /* a thread's serial number, or 0 */
-    atomic_uint users;  /* threads that hold or want it, when we have to provide trylock */
+    /* When we have to provide the tries, this adds up the threads that hold or want it. */
+    _Atomic uint64_t users;
 };
 
-/* Set in `users` while a trylock that found none takes the lock. Others keep back until then. */
-static const unsigned TRYING = 1U << 30;
+/* TRYING is set in `users` while a try that found no rival takes the lock. Others keep back until
+ * then. */
+static const uint64_t READER = 1, TRYING = 1ULL << 31, WRITER = 1ULL << 32;
 static const size_t MOST_BYTES = 256 << 20, ALIGNMENT = 2 * (size_t)LB_CACHE_LINE;
 
 /* A contender with memory for each thread is set up for a fixed number of them. Any further threads
@@ -37,7 +39,9 @@ unsigned instances_reserve(void) {
     stride = round_up(ownership_offset + sizeof(struct ownership), ALIGNMENT);
     capacity =
         MOST_BYTES / stride < MAX_INSTANCES ? (unsigned)(MOST_BYTES / stride) : MAX_INSTANCES;
-    counts_users = !contender.try_acquire && area->settings.may_try;
+    bool has_tries =
+        contender.try_acquire && (contender.try_acquire_shared || !area->settings.swaps_rwlocks);
+    counts_users = !has_tries && area->settings.may_try;
     needs_self = contender.thread_size || contender.thread_init;
     instances = reserve_memory(capacity * stride);
     if (contender_takes_guests()) doors = reserve_memory(capacity * sizeof *doors);
@@ -84,31 +88,70 @@ bool instance_is_held(unsigned number) {
     return atomic_load_explicit(&ownership_of(number)->holder, memory_order_relaxed) != 0;
 }
 
+bool instance_is_held_by(unsigned number, const struct swap_thread *me) {
+    return atomic_load_explicit(&ownership_of(number)->holder, memory_order_relaxed) == me->serial;
+}
+
 /* A program may try a mutex that it holds, but a contender is never asked that: a queue lock would
  * overwrite the node that links the holder to its successor. */
 static bool is_held_by_caller(unsigned number) {
-    return atomic_load_explicit(&ownership_of(number)->holder, memory_order_relaxed) ==
-           this_thread()->serial;
+    return instance_is_held_by(number, this_thread()) || read_depth(this_thread(), number);
 }
 
-static bool try_acquire(unsigned number, void *self) {
-    if (is_held_by_caller(number)) return false;
-    if (contender.try_acquire) return contender.try_acquire(lock_at(number), self);
-    if (!counts_users) stop_program(PROBLEM_UNEXPECTED_TRY);
-    atomic_uint *users = &ownership_of(number)->users;
-    unsigned nobody = 0;
-    if (!atomic_compare_exchange_strong(users, &nobody, TRYING + 1)) return false;
-    contender.acquire(lock_at(number), self);
+/* What one thread asks of one instance. */
+struct claim {
+    unsigned number;
+    bool is_shared;
+    void *self;
+};
+
+static void call_acquire(struct claim claim) {
+    (claim.is_shared ? contender.acquire_shared : contender.acquire)(lock_at(claim.number),
+                                                                     claim.self);
+}
+
+static uint64_t weight_of(struct claim claim) {
+    return claim.is_shared ? READER : WRITER;
+}
+
+static bool try_by_counting(struct claim claim) {
+    _Atomic uint64_t *users = &ownership_of(claim.number)->users;
+    for (;;) {
+        uint64_t seen = *users;
+        if (seen >= (claim.is_shared ? WRITER : READER)) return false;
+        if (seen & TRYING)
+            lb_yield();
+        else if (atomic_compare_exchange_weak(users, &seen, seen + TRYING + weight_of(claim)))
+            break;
+    }
+    call_acquire(claim);
     atomic_fetch_sub(users, TRYING);
     return true;
 }
 
-static void acquire(unsigned number, void *self) {
+static bool try_acquire(struct claim claim) {
+    if (is_held_by_caller(claim.number)) return false;
+    if (counts_users) return try_by_counting(claim);
+    bool (*own_try)(void *, void *) =
+        claim.is_shared ? contender.try_acquire_shared : contender.try_acquire;
+    if (!own_try) stop_program(PROBLEM_UNEXPECTED_TRY);
+    return own_try(lock_at(claim.number), claim.self);
+}
+
+static void acquire(struct claim claim) {
     if (counts_users) {
-        atomic_uint *users = &ownership_of(number)->users;
-        for (unsigned seen = atomic_fetch_add(users, 1); seen & TRYING; seen = *users) lb_yield();
+        _Atomic uint64_t *users = &ownership_of(claim.number)->users;
+        for (uint64_t seen = atomic_fetch_add(users, weight_of(claim)); seen & TRYING;
+             seen = *users)
+            lb_yield();
     }
-    contender.acquire(lock_at(number), self);
+    call_acquire(claim);
+}
+
+static void release(struct claim claim) {
+    if (counts_users) atomic_fetch_sub(&ownership_of(claim.number)->users, weight_of(claim));
+    (claim.is_shared ? contender.release_shared : contender.release)(lock_at(claim.number),
+                                                                     claim.self);
 }
 
 /* At most a second, so that a change of the clock is noticed and nothing overflows. */
@@ -123,14 +166,16 @@ static uint64_t time_left(const struct wait_limit *limit) {
 }
 
 /* As in glibc, a bad clock is always an error, and a bad deadline only if the mutex is held. */
-static int acquire_in_time(unsigned number, void *self, const struct wait_limit *limit) {
+static int acquire_in_time(struct claim claim, const struct wait_limit *limit) {
     if (limit->clock != CLOCK_REALTIME && limit->clock != CLOCK_MONOTONIC) return EINVAL;
-    for (uint64_t pause_ns = US; !try_acquire(number, self);) {
+    for (uint64_t pause_ns = US; !try_acquire(claim);) {
         if (!limit_is_valid(*limit)) return EINVAL;
         uint64_t left = time_left(limit);
         if (left == 0) return ETIMEDOUT;
-        if (contender.acquire_until && !counts_users && !is_held_by_caller(number)) {
-            if (contender.acquire_until(lock_at(number), self, now_ns() + left)) return 0;
+        if (contender.acquire_until && !counts_users && !claim.is_shared &&
+            !is_held_by_caller(claim.number)) {
+            if (contender.acquire_until(lock_at(claim.number), claim.self, now_ns() + left))
+                return 0;
         } else {
             lb_sleep_ns(pause_ns < left ? pause_ns : left);
             if (pause_ns < MS / 2) pause_ns *= 2;
@@ -140,58 +185,78 @@ static int acquire_in_time(unsigned number, void *self, const struct wait_limit 
 }
 
 /* A contender may sleep in a function that is a cancellation point, such as sem_wait. */
-RARE static int acquire_uncancelled(unsigned number, void *self, struct wait_limit limit) {
+RARE static int acquire_uncancelled(struct claim claim, struct wait_limit limit) {
     int result = 0, cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (limit.deadline)
-        result = acquire_in_time(number, self, &limit);
+        result = acquire_in_time(claim, &limit);
     else
-        acquire(number, self);
+        acquire(claim);
     pthread_setcancelstate(cancel_state, NULL);
     return result;
 }
 
-static int acquire_contender(unsigned number, void *self, const struct wait_limit *limit) {
-    if (limit->patience == WAIT_NEVER) return try_acquire(number, self) ? 0 : EBUSY;
+static int acquire_contender(struct claim claim, const struct wait_limit *limit) {
+    if (limit->patience == WAIT_NEVER) return try_acquire(claim) ? 0 : EBUSY;
     if (!limit->deadline && !area->settings.may_cancel) {
-        acquire(number, self);
+        acquire(claim);
         return 0;
     }
-    if (contender.try_acquire && !limit->deadline && try_acquire(number, self)) return 0;
-    return acquire_uncancelled(number, self, *limit);
+    if (contender.try_acquire && !claim.is_shared && !limit->deadline && try_acquire(claim))
+        return 0;
+    return acquire_uncancelled(claim, *limit);
 }
 
-RARE static int acquire_as_guest(unsigned number, struct swap_thread *me, struct wait_limit limit) {
+RARE static int acquire_as_guest(unsigned number, bool is_shared, struct swap_thread *me,
+                                 struct wait_limit limit) {
     struct door *door = &doors[number];
     int result = glibc_acquire(&door->mutex, &(struct lock_request){ACCESS_MUTEX, limit});
     if (result != 0) return result;
-    result = acquire_contender(number, self_for(me, number), &limit);
-    if (result == 0)
-        door->guest_holds_lock = true;
-    else
+    result = acquire_contender((struct claim){number, is_shared, self_for(me, number)}, &limit);
+    if (result != 0)
         glibc_mutex_unlock(&door->mutex);
+    else if (!is_shared)
+        door->guest_holds_lock = true;
     return result;
 }
 
-RARE static void release_for_guest(unsigned number, void *self) {
-    doors[number].guest_holds_lock = false;
-    contender.release(lock_at(number), self);
-    glibc_mutex_unlock(&doors[number].mutex);
+RARE static void release_for_guest(struct claim claim) {
+    if (!claim.is_shared) doors[claim.number].guest_holds_lock = false;
+    release(claim);
+    glibc_mutex_unlock(&doors[claim.number].mutex);
 }
 
-int instance_acquire(unsigned number, struct swap_thread *me, const struct wait_limit *limit) {
+static int enter(unsigned number, bool is_shared, struct swap_thread *me,
+                 const struct wait_limit *limit) {
     int saved_errno = *me->errno_address;
     if (me->inside++) area->reentered = true;
     if (doors) contender_admit(me);
-    int result = doors && me->is_guest ? acquire_as_guest(number, me, *limit)
-                                       : acquire_contender(number, self_for(me, number), limit);
-    if (result == 0) {
-        if (instance_is_held(number)) stop_program(PROBLEM_TWO_HOLDERS);
+    int result =
+        doors && me->is_guest
+            ? acquire_as_guest(number, is_shared, me, *limit)
+            : acquire_contender((struct claim){number, is_shared, self_for(me, number)}, limit);
+    if (result == 0 && instance_is_held(number)) stop_program(PROBLEM_TWO_HOLDERS);
+    if (result == 0 && !is_shared)
         atomic_store_explicit(&ownership_of(number)->holder, me->serial, memory_order_relaxed);
-    }
     me->inside--;
     *me->errno_address = saved_errno;
     return result;
+}
+
+static void leave(unsigned number, bool is_shared, struct swap_thread *me) {
+    int saved_errno = *me->errno_address;
+    me->inside++;
+    struct claim claim = {number, is_shared, self_for(me, number)};
+    if (doors && (is_shared ? me->is_guest : doors[number].guest_holds_lock))
+        release_for_guest(claim);
+    else
+        release(claim);
+    me->inside--;
+    *me->errno_address = saved_errno;
+}
+
+int instance_acquire(unsigned number, struct swap_thread *me, const struct wait_limit *limit) {
+    return enter(number, false, me, limit);
 }
 
 void instance_release(unsigned number, struct swap_thread *me) {
@@ -200,14 +265,16 @@ void instance_release(unsigned number, struct swap_thread *me) {
     if (!holder) return; /* glibc, too, ignores the unlocking of a free mutex */
     if (holder != me->serial && !area->settings.any_thread_may_release)
         stop_program(PROBLEM_FOREIGN_UNLOCK);
-    int saved_errno = *me->errno_address;
-    me->inside++;
     atomic_store_explicit(&ownership->holder, 0, memory_order_relaxed);
-    if (counts_users) atomic_fetch_sub(&ownership->users, 1);
-    if (doors && doors[number].guest_holds_lock)
-        release_for_guest(number, self_for(me, number));
-    else
-        contender.release(lock_at(number), self_for(me, number));
-    me->inside--;
-    *me->errno_address = saved_errno;
+    leave(number, false, me);
+}
+
+int instance_acquire_shared(unsigned number, struct swap_thread *me,
+                            const struct wait_limit *limit) {
+    return enter(number, true, me, limit);
+}
+
+void instance_release_shared(unsigned number, struct swap_thread *me) {
+    if (instance_is_held(number)) stop_program(PROBLEM_TWO_HOLDERS);
+    leave(number, true, me);
 }

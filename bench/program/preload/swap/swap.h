@@ -1,4 +1,6 @@
-/* The parts of the library that puts a contender in place of a program's ordinary mutexes.
+/* The parts of the library that puts a contender in place of a program's ordinary mutexes, and
+ * of its reader-writer locks if the contender has a shared mode. What is said of mutexes here holds
+ * for both.
  *
  * Each such mutex gets an instance of the contender, which lives outside the mutex and is never
  * freed. So a program may free a mutex while the last holder is still releasing it, with any lock.
@@ -15,6 +17,7 @@ struct swap_thread {
     unsigned serial; /* unique in this process, and never 0 */
     unsigned inside; /* how many calls of the contender's code it is in */
     struct thread_storage *storage;
+    unsigned *read_depths; /* by instance: how often it holds that for reading; NULL at first */
     bool has_locked;
     bool is_guest; /* It shares the contender's last thread index; see instances.c. */
 };
@@ -27,6 +30,13 @@ static inline struct swap_thread *this_thread(void) {
     return current_thread ? current_thread : thread_register();
 }
 
+static inline unsigned read_depth(const struct swap_thread *thread, unsigned number) {
+    return thread->read_depths ? __atomic_load_n(&thread->read_depths[number], __ATOMIC_RELAXED)
+                               : 0;
+}
+
+/* The sum over all threads, including those that have ended or stayed behind in a parent. */
+unsigned read_depth_of_all(unsigned number);
 /* Returns whether a thread that did not come along into the child was inside the contender. */
 bool threads_forget_after_fork(void);
 /* Tells lockbench why, and ends the process, which could not go on correctly. */
@@ -41,9 +51,20 @@ unsigned instances_reserve(void);
 /* Returns NO_INSTANCE when there is no room for another. */
 int instance_create(void);
 unsigned instances_created(void);
+/* These two are about the exclusive mode. */
 bool instance_is_held(unsigned number);
+bool instance_is_held_by(unsigned number, const struct swap_thread *me);
 int instance_acquire(unsigned number, struct swap_thread *me, const struct wait_limit *limit);
 void instance_release(unsigned number, struct swap_thread *me);
+/* A thread takes an instance in shared mode only once at a time, and releases it itself. */
+int instance_acquire_shared(unsigned number, struct swap_thread *me,
+                            const struct wait_limit *limit);
+void instance_release_shared(unsigned number, struct swap_thread *me);
+
+/* rwlocks.c */
+
+int rwlock_acquire(unsigned number, struct swap_thread *me, const struct lock_request *request);
+void rwlock_release(unsigned number, struct swap_thread *me);
 
 /* contender.c */
 
@@ -65,35 +86,68 @@ void contender_forget_threads(void);
 
 enum { UNPLACED = ROUTES, FIRST_INSTANCE };
 
-/* glibc uses `__list` only for robust mutexes. In the others we keep the place there, and a tag
- * that is right only at this address and in this process, so a copy or a fork is noticed. */
+struct program_lock {
+    void *address;
+    bool is_rwlock;
+};
+
+/* glibc uses a mutex's `__list` only if it is robust, and a reader-writer lock has padding. There
+ * we keep the place, and a tag that is right only at this address and in this process, so that a
+ * copy or a fork is noticed. */
 extern uintptr_t tag_salt;
 
-static inline uintptr_t *place_word(pthread_mutex_t *mutex) {
-    return (uintptr_t *)&mutex->__data.__list.__prev;
+static inline unsigned *place_word(struct program_lock lock) {
+    if (lock.is_rwlock) return &((pthread_rwlock_t *)lock.address)->__data.__pad3;
+    return (unsigned *)&((pthread_mutex_t *)lock.address)->__data.__list.__prev;
 }
 
-static inline uintptr_t *tag_word(pthread_mutex_t *mutex) {
-    return (uintptr_t *)&mutex->__data.__list.__next;
+static inline uintptr_t *tag_word(struct program_lock lock) {
+    if (lock.is_rwlock) return &((pthread_rwlock_t *)lock.address)->__data.__pad2;
+    return (uintptr_t *)&((pthread_mutex_t *)lock.address)->__data.__list.__next;
 }
 
-static inline unsigned place_of(pthread_mutex_t *mutex) {
-    if (__atomic_load_n(tag_word(mutex), __ATOMIC_ACQUIRE) != ((uintptr_t)mutex ^ tag_salt))
+static inline unsigned place_of(struct program_lock lock) {
+    if (__atomic_load_n(tag_word(lock), __ATOMIC_ACQUIRE) != ((uintptr_t)lock.address ^ tag_salt))
         return UNPLACED;
-    return (unsigned)__atomic_load_n(place_word(mutex), __ATOMIC_RELAXED);
+    return __atomic_load_n(place_word(lock), __ATOMIC_ACQUIRE);
 }
 
-/* Gives a mutex its place. If it must stay UNPLACED for now, the caller uses glibc's lock, and
- * calls leave_unplaced when that fails or when it is time to unlock. */
-unsigned place_for_acquire(pthread_mutex_t *mutex, uintptr_t caller);
-int leave_unplaced(pthread_mutex_t *mutex, bool unlock);
-/* The place of a mutex that is not being acquired, which may be UNPLACED. */
-unsigned settled_place(pthread_mutex_t *mutex);
+/* Gives a lock its place. If it must stay UNPLACED for now, the caller uses glibc's lock, and calls
+ * leave_unplaced when that fails or when it is time to unlock. */
+unsigned place_for_acquire(struct program_lock lock, const struct lock_request *request);
+int leave_unplaced(struct program_lock lock, bool unlock);
+/* The place of a lock that is not being acquired, which may be UNPLACED. */
+unsigned settled_place(struct program_lock lock);
+/* Gives an awaited lock its final place. The caller holds glibc's lock alone. */
+unsigned place_awaited(struct program_lock lock);
+bool was_taken_over(unsigned number);
 /* Makes the tags of every other process wrong in this one. */
 void placement_new_salt(void);
 void placement_after_fork(bool contender_is_unsafe);
 
+/* site_calls.c */
+
+static inline bool swaps_one_site(void) {
+    return area->settings.site_path_count > 0;
+}
+
+void site_calls_start(void);
+bool request_is_at_site(const struct lock_request *request);
+
+/* take_over.c */
+
+static inline bool may_be_taken_over(unsigned place) {
+    return place == ROUTE_OTHER_SITE || place == ROUTE_AWAITED;
+}
+
+/* Makes the request of glibc, and updates the place. If that is now an instance, the result means
+ * nothing and the caller holds nothing. */
+int acquire_unless_taken_over(struct program_lock lock, const struct lock_request *request,
+                              unsigned *place);
+void take_over_after_fork(void);
+
 /* conditions.c */
 
 int wait_with_instance(const struct condition_wait *wait, unsigned number);
+int wait_until_taken_over(const struct condition_wait *wait, pthread_mutex_t *mutex);
 void conditions_after_fork(void);

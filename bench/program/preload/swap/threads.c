@@ -14,6 +14,7 @@ _Thread_local struct swap_thread *current_thread;
 static struct swap_thread threads[MAX_SLOTS];
 static struct slot_table slots;
 static atomic_uint last_serial;
+static unsigned slots_of_parents;
 
 RARE struct swap_thread *thread_register(void) {
     int saved_errno = errno;
@@ -23,10 +24,28 @@ RARE struct swap_thread *thread_register(void) {
     int shared_slot = slot_claim(&area->slots, MAX_SLOTS);
     struct acquisition_counts *counts =
         shared_slot == NO_SLOT ? &unshared_area.counts[slot] : &area->counts[shared_slot];
-    threads[slot] = (struct swap_thread){counts, &errno, ++last_serial};
-    current_thread = &threads[slot];
+    /* The read locks of the slot's last thread are still held, so their record stays. */
+    struct swap_thread *me = current_thread = &threads[slot];
+    me->counts = counts;
+    me->errno_address = &errno;
+    me->serial = ++last_serial;
+    me->inside = 0;
+    me->storage = NULL;
+    me->has_locked = me->is_guest = false;
     errno = saved_errno;
     return current_thread;
+}
+
+static unsigned slots_ever_used(void) {
+    unsigned used = slots.used;
+    return used > slots_of_parents ? used : slots_of_parents;
+}
+
+unsigned read_depth_of_all(unsigned number) {
+    unsigned sum = 0;
+    for (unsigned slot = 0; slot < slots_ever_used(); slot++)
+        sum += read_depth(&threads[slot], number);
+    return sum;
 }
 
 bool threads_forget_after_fork(void) {
@@ -36,6 +55,7 @@ bool threads_forget_after_fork(void) {
         threads[slot].inside = 0;
         slots.owners[slot] = 0;
     }
+    slots_of_parents = slots_ever_used();
     slots.used = 0;
     current_thread = NULL;
     return any_inside;
