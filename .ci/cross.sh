@@ -29,7 +29,7 @@ run=("qemu-$cpu" -L "/usr/$triplet" -E "LD_LIBRARY_PATH=$libraries" "$build/lock
 # Every lock must keep its data intact in a sweep. `check` is slow here, so it takes one of each kind.
 "${run[@]}" --locks=all --threads=2 --cs=100 --reps=1 --duration=20ms --output=- >/dev/null 2>"$build/sweep.log" ||
     { cat "$build/sweep.log" && exit 1; }
-locks=mcs,lockbench-mutex,futex-semaphore,rw-spin
+locks=mcs,lockbench-mutex,futex-semaphore,rw-spin,central-sleep
 if [[ $cpu == aarch64 ]]; then locks+=,ttas:hint=isb; fi
 "${run[@]}" check --locks="$locks" | grep -v ' ok  '
 tests/fixtures/program/emulated.sh "$triplet-gcc" "$build/lockbench" "${run[@]:0:${#run[@]}-1}"

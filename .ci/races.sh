@@ -20,6 +20,7 @@ clean --cs=100 --locks=rw --reads=50% --lock-count=3 --lines=2
 clean --workload=steal --locks=packed-cas,futex-mutex,atomic-flag --loop-length=64
 clean --workload=reduce --locks=per-thread,atomics,futex-mutex
 clean --workload=refcount --locks=lock-free,futex-mutex
+clean --locks=barrier --think=1us
 clean --workload=handoff
 clean --workload=handoff --locks=blocking --producers=2 --permits=3 --timeout=50us
 

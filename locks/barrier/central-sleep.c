@@ -1,4 +1,7 @@
-/* A central barrier whose waiters spin, then yield, and then sleep on a futex.
+/* A central barrier whose waiters spin for a while, and then sleep on a futex.
+ *
+ * By default they spin for about as long as a wake-up takes. They can also yield before they sleep,
+ * which pays among their own threads, but gives any other program a whole time slice.
  *
  * The round's word holds twice the last round that is over, plus HAS_SLEEPERS. A waiter sets that
  * bit before it sleeps, and the last thread to arrive calls the kernel only if it finds it set. */
@@ -61,11 +64,11 @@ static void wait_for_all(void *barrier, void *self) {
 }
 
 static const struct lb_param params[] = {
-    {"spin_ns", "how long a waiter spins", 1000, 0, 1000000000},
-    {"yield_ns", "how long it then yields, before it sleeps", 20000, 0, 1000000000},
+    {"spin_ns", "how long a waiter spins", 10000, 0, 1000000000},
+    {"yield_ns", "how long it then yields, before it sleeps", 0, 0, 1000000000},
     {0}};
 
-LOCKBENCH_BARRIER(.name = "central-sleep", .summary = "Central, and sleeps in the end",
-                  .waits = "spins, yields, sleeps", .sleeps = true, .size = sizeof(struct central),
+LOCKBENCH_BARRIER(.name = "central-sleep", .summary = "Central, and sleeps after a spin",
+                  .waits = "spins, sleeps", .sleeps = true, .size = sizeof(struct central),
                   .thread_size = sizeof(struct member), .params = params, .init = init,
                   .thread_init = member_init, .wait = wait_for_all);

@@ -45,7 +45,7 @@ measure_broken() {
 
 measure_correct() {
     local lock expected
-    for lock in $(locks_in spin queue blocking rw); do
+    for lock in $(locks_in barrier spin queue blocking rw); do
         explore --locks="$lock"
         expected=0
         if [[ $lock == counter-barrier ]]; then expected=1; fi
