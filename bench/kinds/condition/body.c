@@ -89,28 +89,36 @@ void monitor_await(unsigned thread, size_t condition, predicate *is_ready) {
         if (!monitor_wait(thread, condition, is_ready, deadline_ns)) deadline_ns = NO_DEADLINE;
 }
 
-static void wake(unsigned thread, size_t condition, bool wakes_all) {
+static void call_wake(unsigned thread, size_t condition, bool wakes_all) {
     const struct lock_set *set = stage->locks;
-    wake_ups++;
-    members[thread].owes_wake_up = true;
-    if (stage->is_fixed ? stage->variant & WAKES_AFTER_RELEASE : stage_draw(2))
-        monitor_leave(thread);
     stage_delay(DELAY_INSIDE);
     stage->engine->step(wakes_all ? "begins a BROADCAST" : "begins a SIGNAL");
     stage_begin_call(thread, wakes_all ? "condition_broadcast" : "condition_signal", NO_DEADLINE);
     (wakes_all ? set->lock.condition_broadcast : set->lock.condition_signal)(
         condition_at(set, condition), lock_at(set, 0), self_at(set, thread, 0));
     stage_end_call(thread, true);
+}
+
+static void begin_to_wake(unsigned thread) {
+    wake_ups++;
+    members[thread].owes_wake_up = true;
+    if (stage->is_fixed ? stage->variant == WAKES_AFTER_RELEASE : stage_draw(2))
+        monitor_leave(thread);
+}
+
+static bool broadcasts_instead(unsigned thread) {
+    if (mixes_by_chance()) return stage_draw(4) == 0;
+    return stage->variant == MIXES_IN_BROADCASTS && members[thread].signals++ % 2;
+}
+
+void monitor_signal(unsigned thread, size_t condition, unsigned times) {
+    begin_to_wake(thread);
+    for (; times > 0; times--) call_wake(thread, condition, broadcasts_instead(thread));
     members[thread].owes_wake_up = false;
 }
 
-void monitor_signal(unsigned thread, size_t condition) {
-    bool is_second = members[thread].signals++ % 2;
-    wake(thread, condition,
-         mixes_by_chance() ? stage_draw(4) == 0
-                           : stage->variant & MIXES_IN_BROADCASTS && is_second);
-}
-
 void monitor_broadcast(unsigned thread, size_t condition) {
-    wake(thread, condition, true);
+    begin_to_wake(thread);
+    call_wake(thread, condition, true);
+    members[thread].owes_wake_up = false;
 }

@@ -7,9 +7,10 @@
 #pragma once
 #include "kinds/lock/body.h"
 
-/* These are the bits of a search's variant. Where a scenario is not searched, chance decides the
- * first, and with `takes_any_way` also the second, and which waits are timed. */
-enum { WAKES_AFTER_RELEASE = 1, MIXES_IN_BROADCASTS = 2 };
+/* These are the variants of a search. In the last, every second signal is a broadcast. Elsewhere
+ * chance decides who holds the lock, and with `takes_any_way` also which signals are broadcasts and
+ * which waits are timed. */
+enum { WAKES_INSIDE, WAKES_AFTER_RELEASE, MIXES_IN_BROADCASTS };
 
 /* It says whether the thread has what it waits for, and is called while the lock is held. */
 typedef bool predicate(unsigned thread);
@@ -26,5 +27,5 @@ void monitor_rest(unsigned thread);
 bool monitor_wait(unsigned thread, size_t condition, predicate *is_ready, uint64_t deadline_ns);
 void monitor_await(unsigned thread, size_t condition, predicate *is_ready);
 /* The thread may be outside the lock after these. */
-void monitor_signal(unsigned thread, size_t condition);
+void monitor_signal(unsigned thread, size_t condition, unsigned times);
 void monitor_broadcast(unsigned thread, size_t condition);

@@ -25,7 +25,7 @@ static void answer_each_wait(void) {
     for (stage_meet(); !is_over; stage_meet()) {
         monitor_enter(1);
         is_answered = true;
-        monitor_signal(1, 0);
+        monitor_signal(1, 0, 1);
         monitor_leave(1);
         stage_meet();
     }

@@ -38,7 +38,7 @@ static uint64_t held_or_not(const struct lb_lock *lock, unsigned all_turns) {
 }
 
 static uint64_t also_with_broadcasts(const struct lb_lock *lock, unsigned all_turns) {
-    return (WAKES_AFTER_RELEASE | MIXES_IN_BROADCASTS) + 1;
+    return MIXES_IN_BROADCASTS + 1;
 }
 
 static const char LOST[] = "lost signal", STOLEN[] = "lost or stolen signal",
@@ -83,20 +83,19 @@ static const struct scenario scenarios[] = {
     {NULL, condition_meet, FOR_SAMPLING, .takes_any_way = true, .weight = 2, .hang_means = MISSED},
     {NULL, condition_meet, FOR_CONTENTION, .turns = 2, .hang_means = MISSED},
 
-    {"broadcast", condition_meet, FOR_SEARCH, .count_variants = held_or_not, .hang_means = MISSED},
+    {"to all", condition_meet, FOR_SEARCH, .count_variants = held_or_not, .hang_means = MISSED},
     {"signal", condition_hand_out, FOR_SEARCH, .count_variants = also_with_broadcasts,
      .hang_means = LOST},
-    {"stealing", condition_relieve, FOR_SEARCH, .count_variants = held_or_not,
-     .hang_means = STOLEN},
-    {"queue", condition_collect, FOR_SEARCH, .count_variants = held_or_not, .hang_means = LOST},
+    {"stolen", condition_relieve, FOR_SEARCH, .hang_means = STOLEN},
+    {"queue", condition_collect, FOR_SEARCH, .turns = 1, .count_variants = held_or_not,
+     .hang_means = LOST},
     {"timeout", condition_race_timeouts, FOR_SEARCH, .applies = can_time_out,
      .count_variants = held_or_not, .hang_means = LOST},
     {0},
 };
 
 static const char *describe_search(const struct lb_lock *lock, struct words *left_out) {
-    return "With its condition variables it is each waiter's rounds, woken with and without the "
-           "lock.";
+    return "With a condition variable it is the rounds of waiting, and \"to all\" is a broadcast.";
 }
 
 KIND(.name = "lock with condition variables", .declared = LB_LOCK, .is_offered = is_offered,

@@ -9,7 +9,7 @@ enum { UNBOUNDED = 0, MOST_LATE_RETURNS = 1000 };
 /* The lock protects all of this. */
 static struct shared {
     unsigned items, capacity;
-    unsigned last_comer, finished;
+    unsigned reliefs, last_comer, finished;
     uint64_t arrivals;
 } shared;
 static uint64_t awaited_arrivals[MAX_STAGE_THREADS];
@@ -27,12 +27,12 @@ static bool has_room(unsigned thread) {
     return shared.items < shared.capacity;
 }
 
-static void put(unsigned thread, unsigned capacity) {
+static void put(unsigned thread, unsigned count, unsigned capacity) {
     monitor_enter(thread);
     shared.capacity = capacity;
     if (capacity != UNBOUNDED) monitor_await(thread, NOT_FULL, has_room);
-    shared.items++;
-    monitor_signal(thread, NOT_EMPTY);
+    shared.items += count;
+    monitor_signal(thread, NOT_EMPTY, count);
     if (capacity == UNBOUNDED) monitor_leave(thread);
     monitor_rest(thread);
 }
@@ -41,56 +41,61 @@ static void take(unsigned thread, unsigned capacity) {
     monitor_enter(thread);
     monitor_await(thread, NOT_EMPTY, has_item);
     shared.items--;
-    if (capacity != UNBOUNDED) monitor_signal(thread, NOT_FULL);
+    if (capacity != UNBOUNDED) monitor_signal(thread, NOT_FULL, 1);
     monitor_rest(thread);
 }
 
-/* The first threads give and the last take. The larger side has one item for each turn, and every
- * thread stops at its share, so that none can stand in for one that was left asleep. */
-static void pass_items(unsigned thread, unsigned givers, unsigned takers, unsigned capacity) {
-    unsigned items = stage->scenario.turns * (givers > takers ? givers : takers);
+/* The first threads give and the last take. An unbounded queue has only one giver. */
+struct queue {
+    unsigned givers, takers, capacity;
+};
+
+/* The larger side has one item for each turn. Every thread stops at its share, so that none can
+ * stand in for one that was left asleep. A lone giver may put in a whole turn's items at once. */
+static void pass_items(unsigned thread, struct queue queue, unsigned turns) {
+    unsigned items = turns * (queue.givers > queue.takers ? queue.givers : queue.takers);
     unsigned from_end = stage->locks->threads - 1 - thread;
-    for (unsigned i = thread; thread < givers && i < items; i += givers) put(thread, capacity);
-    for (unsigned i = from_end; from_end < takers && i < items; i += takers) take(thread, capacity);
+    bool gives_all = queue.capacity == UNBOUNDED && (stage->is_fixed || stage_draw(2));
+    unsigned batch = gives_all ? queue.takers : 1;
+    for (unsigned i = thread; thread < queue.givers && i < items; i += queue.givers * batch)
+        put(thread, batch, queue.capacity);
+    for (unsigned i = from_end; from_end < queue.takers && i < items; i += queue.takers)
+        take(thread, queue.capacity);
     monitor_leave(thread);
 }
 
 void condition_hand_out(unsigned thread) {
-    pass_items(thread, 1, stage->locks->threads - 1, UNBOUNDED);
+    pass_items(thread, (struct queue){1, stage->locks->threads - 1, UNBOUNDED},
+               stage->scenario.turns);
 }
 
 void condition_collect(unsigned thread) {
-    pass_items(thread, stage->locks->threads - 1, 1, 1);
+    pass_items(thread, (struct queue){stage->locks->threads - 1, 1, 1}, stage->scenario.turns);
 }
 
 void condition_exchange(unsigned thread) {
     unsigned threads = stage->locks->threads;
-    pass_items(thread, threads / 2, threads - threads / 2, 2);
-}
-
-static bool is_one_thread_left(void) {
-    return shared.finished % stage->locks->threads == stage->locks->threads - 1;
+    pass_items(thread, (struct queue){threads / 2, threads - threads / 2, 2},
+               stage->scenario.turns);
 }
 
 static bool is_relieved(unsigned thread) {
-    return shared.last_comer != thread || is_one_thread_left();
+    return shared.last_comer != thread;
 }
 
 /* A thread waits only after its own signal, so at most one waits at a time, and each signal has
  * just one thread that it may wake. */
 void condition_relieve(unsigned thread) {
-    for (unsigned turn = 0; turn < stage->scenario.turns; turn++) {
-        monitor_enter(thread);
-        if (is_one_thread_left()) break;
+    unsigned threads = stage->locks->threads, waits = (threads - 1) * stage->scenario.turns;
+    for (monitor_enter(thread); shared.reliefs <= waits; monitor_enter(thread)) {
+        unsigned before = shared.reliefs++;
         shared.last_comer = thread;
-        monitor_signal(thread, 0);
+        if (before > 0) monitor_signal(thread, 0, 1);
         monitor_enter(thread);
-        monitor_await(thread, 0, is_relieved);
+        if (before < waits) monitor_await(thread, 0, is_relieved);
         monitor_rest(thread);
     }
-    monitor_enter(thread);
-    shared.finished++;
-    if (is_one_thread_left()) monitor_signal(thread, 0);
+    if (++shared.finished == threads) shared.reliefs = shared.finished = 0;
     monitor_leave(thread);
 }
 
@@ -139,14 +144,15 @@ static void stand_by(unsigned thread) {
     monitor_enter(thread);
     if (has_item(thread)) return;
     if (monitor_wait(thread, NOT_EMPTY, has_item, stage->engine->now_ns() + timeout_ns)) {
-        if (has_item(thread)) monitor_signal(thread, NOT_EMPTY);
+        if (has_item(thread)) monitor_signal(thread, NOT_EMPTY, 1);
     } else {
         stage->hang_means = has_item(thread) ? "a signal that raced a timeout is lost"
                                              : "a signal is lost after a timeout";
     }
 }
 
-/* With only two threads, the second takes the items when it has stood by. */
+/* With only two threads, the second takes the items when it has stood by. A search has one item for
+ * each taker, however often the others stand by. */
 void condition_race_timeouts(unsigned thread) {
     unsigned threads = stage->locks->threads, bystanders = threads / 2;
     if (thread == 0 && !stage->is_fixed) stage->engine->sleep_ns(stage->engine->any_timeout_ns());
@@ -155,7 +161,8 @@ void condition_race_timeouts(unsigned thread) {
         stand_by(thread);
         monitor_rest(thread);
     }
-    pass_items(thread, 1, threads > 2 ? threads - 1 - bystanders : 1, UNBOUNDED);
+    struct queue queue = {1, threads > 2 ? threads - 1 - bystanders : 1, UNBOUNDED};
+    pass_items(thread, queue, stage->is_fixed ? 1 : stage->scenario.turns);
 }
 
 static void run_each(unsigned thread) {

@@ -15,6 +15,7 @@ struct searches {
     ARRAY_OF(struct planned_search);
 };
 
+/* All small searches come first, so that a large one cannot use up their time. */
 static struct searches plan_searches(const struct explore_request *request) {
     struct searches plan = {0};
     if (!request->contender) {
@@ -23,8 +24,8 @@ static struct searches plan_searches(const struct explore_request *request) {
     }
     struct scenarios scenarios = task_scenarios(TASK_EXHAUSTIVE, request->contender);
     size_t given = request->threads.count; /* By default there are 2 threads, and then 3. */
-    for (size_t index = 0; index < scenarios.count; index++)
-        for (unsigned i = 0; i < (given ? given : 2); i++) {
+    for (unsigned i = 0; i < (given ? given : 2); i++)
+        for (size_t index = 0; index < scenarios.count; index++) {
             const struct scenario *scenario = &scenarios.at[index];
             struct task task = {TASK_EXHAUSTIVE, .scenario = index};
             task.threads = given ? (unsigned)request->threads.at[i].number : 2 + i;
