@@ -19,6 +19,7 @@ struct kind {
      * second says why they suit no other, as in "it has no acquire". */
     const char *workload, *why_no_other;
     const struct scenario *scenarios; /* An entry without a body ends the list. */
+    unsigned more_schedules; /* `explore` samples this many more by default, for those scenarios. */
     void (*reset)(
         void); /* It may be NULL. It makes the invariant's state that of a new primitive. */
 

@@ -17,7 +17,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     find "$ROOT/locks" -path '*/examples' -prune -o \( -name '*.c' -o -name '*.cpp' \) -printf '%f\n' |
         sed 's/\.[a-z]*$//' | sort >files
     grep -qx ticket files
-    for workload in mutex barrier; do lockbench list --names --workload=$workload; done >names
+    for workload in mutex barrier condition; do lockbench list --names --workload=$workload; done >names
     lockbench list | sed -n '/^Not built/,$s/^  - \([^ ]*\) needs .*/\1/p' >>names
     sort -u names | diff files -
 }

@@ -36,6 +36,14 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     cells a.csv 'all(.status == "ok") and any(.timeouts_per_op > 0)'
 }
 
+@test "handoff keeps to a share of its ideal rate, and an overload's waits run from the due time" {
+    exits 0 lockbench --workload=handoff --locks=posix-semaphore --threads=1,4 --cs=150us --think=100us --permits=2 \
+        --rate=400% --burst=3 --placement="$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)" \
+        --reps=1 --duration=50ms --output=a.csv
+    cells a.csv 'length == 2 and all(.rate_per_s == 20000 and .burst == 3 and (.notes | test("overload")) and
+        .wait_p50_ns > 10e6 and .waits > 1500)'
+}
+
 @test "a handoff trial that never drains keeps its score, and its open waits stay lower bounds" {
     # Halfway through the second window, a batch begins that would take ten seconds to consume.
     exits 0 lockbench --workload=handoff --locks="$UNRULY:fault=crawl" --threads=2 --permits=100 --reps=1 --duration=1s --output=a.csv

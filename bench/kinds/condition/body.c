@@ -8,7 +8,8 @@ enum { MOST_SEARCHED_IDLE_WAITS = 16 };
 
 static struct member {
     bool is_inside, owes_wake_up;
-    predicate *is_ready;
+    predicate *is_ready; /* It is NULL unless the thread is in a wait. */
+    bool is_overtaken;   /* A wait that began after its wake-up was sent has returned. */
     unsigned signals, idle_waits;
 } members[MAX_STAGE_THREADS];
 static uint64_t wake_ups; /* It is counted under the lock. */
@@ -39,8 +40,18 @@ static const char *reason_to_return(const struct thread_call *call) {
     unsigned thread = (unsigned)(call - stage->calls);
     for (unsigned other = 0; other < stage->locks->threads; other++)
         if (members[other].is_inside || members[other].owes_wake_up) return NULL;
-    if (!members[thread].is_ready(thread)) return NULL;
-    return "a wake-up was sent while it waited, and the lock is free";
+    if (!members[thread].is_ready || !members[thread].is_ready(thread)) return NULL;
+    return members[thread].is_overtaken
+               ? "a wake-up was sent while it waited; a later waiter returned, so it looks like a "
+                 "stolen signal"
+               : "a wake-up was sent while it waited, and the lock is free";
+}
+
+static void note_who_is_overtaken(void) {
+    for (unsigned other = 0; other < stage->locks->threads; other++) {
+        predicate *is_ready = members[other].is_ready;
+        if (is_ready && is_ready(other)) members[other].is_overtaken = true;
+    }
 }
 
 static bool call_wait(unsigned thread, size_t condition, uint64_t deadline_ns) {
@@ -62,11 +73,15 @@ bool monitor_wait(unsigned thread, size_t condition, predicate *is_ready, uint64
     uint64_t wake_ups_before = wake_ups;
     lock_end_section((struct use){thread});
     me->is_ready = is_ready;
-    me->is_inside = false;
+    me->is_inside = me->is_overtaken = false;
     bool is_woken = call_wait(thread, condition, deadline_ns);
     me->is_inside = true;
+    me->is_ready = NULL;
     bool is_idle = is_woken && wake_ups == wake_ups_before;
-    if (!is_idle) stage_end_call(thread, is_woken);
+    if (is_idle)
+        note_who_is_overtaken();
+    else
+        stage_end_call(thread, is_woken);
     me->idle_waits = is_idle ? me->idle_waits + 1 : 0;
     if (stage->is_fixed && me->idle_waits == MOST_SEARCHED_IDLE_WAITS)
         stage_end(ERROR_UNSUPPORTED, "its waits keep returning with no signal, so a search has no "

@@ -71,6 +71,7 @@ static const struct scenario scenarios[] = {
 
     {NULL, condition_hand_out, FOR_SAMPLING, .weight = 3, .hang_means = LOST},
     {NULL, condition_hand_out_late, FOR_SAMPLING, .turns = 1, .weight = 2, .hang_means = LOST},
+    {NULL, condition_gather, FOR_SAMPLING, 3, .turns = 2, .weight = 4, .hang_means = LOST},
     {NULL, condition_collect, FOR_SAMPLING, .weight = 2, .hang_means = LOST},
     {NULL, condition_relieve, FOR_SAMPLING, .weight = 3, .hang_means = STOLEN},
     {NULL, condition_meet, FOR_SAMPLING, .weight = 3, .hang_means = MISSED},
@@ -83,10 +84,10 @@ static const struct scenario scenarios[] = {
     {NULL, condition_meet, FOR_SAMPLING, .takes_any_way = true, .weight = 2, .hang_means = MISSED},
     {NULL, condition_meet, FOR_CONTENTION, .turns = 2, .hang_means = MISSED},
 
-    {"to all", condition_meet, FOR_SEARCH, .count_variants = held_or_not, .hang_means = MISSED},
     {"signal", condition_hand_out, FOR_SEARCH, .count_variants = also_with_broadcasts,
      .hang_means = LOST},
     {"stolen", condition_relieve, FOR_SEARCH, .hang_means = STOLEN},
+    {"to all", condition_meet, FOR_SEARCH, .count_variants = held_or_not, .hang_means = MISSED},
     {"queue", condition_collect, FOR_SEARCH, .turns = 1, .count_variants = held_or_not,
      .hang_means = LOST},
     {"timeout", condition_race_timeouts, FOR_SEARCH, .applies = can_time_out,
@@ -99,7 +100,7 @@ static const char *describe_search(const struct lb_lock *lock, struct words *lef
 }
 
 KIND(.name = "lock with condition variables", .declared = LB_LOCK, .is_offered = is_offered,
-     .validate = validate, .workload = "condition", .scenarios = scenarios,
+     .validate = validate, .workload = "condition", .scenarios = scenarios, .more_schedules = 16000,
      .reset = condition_reset, .sanitized_scenario = "condition_under_sanitizer",
      .sanitized_sources = {"bench/kinds/lock/body.c", "bench/kinds/condition/body.c",
                            "bench/kinds/condition/scenarios.c"},

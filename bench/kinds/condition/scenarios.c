@@ -45,7 +45,7 @@ static void take(unsigned thread, unsigned capacity) {
     monitor_rest(thread);
 }
 
-/* The first threads give and the last take. An unbounded queue has only one giver. */
+/* The first threads give and the last take. */
 struct queue {
     unsigned givers, takers, capacity;
 };
@@ -55,7 +55,8 @@ struct queue {
 static void pass_items(unsigned thread, struct queue queue, unsigned turns) {
     unsigned items = turns * (queue.givers > queue.takers ? queue.givers : queue.takers);
     unsigned from_end = stage->locks->threads - 1 - thread;
-    bool gives_all = queue.capacity == UNBOUNDED && (stage->is_fixed || stage_draw(2));
+    bool gives_all =
+        queue.givers == 1 && queue.capacity == UNBOUNDED && (stage->is_fixed || stage_draw(2));
     unsigned batch = gives_all ? queue.takers : 1;
     for (unsigned i = thread; thread < queue.givers && i < items; i += queue.givers * batch)
         put(thread, batch, queue.capacity);
@@ -66,6 +67,11 @@ static void pass_items(unsigned thread, struct queue queue, unsigned turns) {
 
 void condition_hand_out(unsigned thread) {
     pass_items(thread, (struct queue){1, stage->locks->threads - 1, UNBOUNDED},
+               stage->scenario.turns);
+}
+
+void condition_gather(unsigned thread) {
+    pass_items(thread, (struct queue){stage->locks->threads - 1, 1, UNBOUNDED},
                stage->scenario.turns);
 }
 

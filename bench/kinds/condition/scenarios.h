@@ -6,9 +6,11 @@
 void condition_reset(void);
 
 /* These pass items through a queue, with one signal for each. In the first, thread 0 gives to all
- * others. In the second, the last thread takes from all others, which wait for room on a second
- * condition variable. In the third, half of the threads do each. */
+ * others, and in the second they all give to the last. */
 void condition_hand_out(unsigned thread);
+void condition_gather(unsigned thread);
+/* In these, givers wait for room on a second condition variable. The last thread takes from all
+ * others, or half of the threads from the other half. */
 void condition_collect(unsigned thread);
 void condition_exchange(unsigned thread);
 

@@ -12,11 +12,19 @@ static void add_part(struct explorer *explorer, const char *what, const struct t
                       text("%s --seed=%u --schedule=%u", threads, request->seed, result->schedule));
 }
 
+static unsigned default_schedules(const struct contender *contender) {
+    struct kinds kinds = contender ? kinds_of(&contender->entry->lock) : (struct kinds){0};
+    unsigned schedules = DEFAULT_SCHEDULES;
+    for (size_t i = 0; i < kinds.count; i++) schedules += kinds.at[i]->more_schedules;
+    return schedules;
+}
+
 static bool run_short(struct explorer *explorer, struct error *error) {
     const struct explore_request *request = explorer->request;
     const char *noun = request->contender ? "short schedule" : "schedule";
     unsigned only = request->only_schedule;
-    struct task task = {TASK_SHORT, 1, DEFAULT_SCHEDULES, .most_steps = DEFAULT_STEPS};
+    struct task task = {TASK_SHORT, 1, default_schedules(request->contender),
+                        .most_steps = DEFAULT_STEPS};
     if (request->schedules) task = (struct task){TASK_SHORT, 1, request->schedules};
     if (only) task = (struct task){TASK_SHORT, only, only};
     struct task_result result;

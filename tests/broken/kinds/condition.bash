@@ -43,14 +43,11 @@ spares_call() {
 }
 spares_call condition-load-passes-store memory_order_release memory_order_seq_cst
 spares_call condition-stale-sleepers memory_order_seq_cst memory_order_acquire
-mutant condition-relaxed-wake explore "$lost|data race" $queue '&sleeper->asleep, 0, memory_order_release' \
+mutant condition-relaxed-wake check 'ThreadSanitizer: .* own state' $queue '&sleeper->asleep, 0, memory_order_release' \
     '&sleeper->asleep, 0, memory_order_relaxed'
-mutant condition-relaxed-look check 'data race' $queue '&me->asleep, memory_order_acquire' \
-    '&me->asleep, memory_order_relaxed'
 
 # Sizes.
 mutant condition-compares-across-wrap check 'many waits: .*uses by condition_wait' $sequence "${untimed[@]}" "$sleep" \
     'unsigned seen = read_and_unlock(sequence, lock); for (unsigned now; (now = *(atomic_uint *)sequence) <= seen;) lb_futex_wait(sequence, now);' \
     'wake(sequence, 1);' 'wake(sequence, LB_WAKE_ALL);'
-mutant condition-small check 'writes outside a condition variable' $queue \
-    'sizeof(struct condition)' 'offsetof(struct condition, last)'
+mutant condition-small check 'writes outside a condition variable' $sequence 'sizeof(atomic_uint)' 0
