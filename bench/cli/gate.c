@@ -76,6 +76,13 @@ static bool read_rules(const struct invocation *invocation, struct gate_rules *r
     return true;
 }
 
+/* No verdict comes before the first look, however long the trials are, as with a low --rate. */
+static double time_for_a_verdict_ns(struct plan plan) {
+    double pass_ns = 0;
+    for (size_t i = 0; i < plan.count; i++) pass_ns += plan.cells[i].expected_ns;
+    return 1.5 * (double)FIRST_LOOK * pass_ns;
+}
+
 static bool read_limits(struct gate *gate, const struct session *session, struct error *error) {
     const struct invocation *invocation = session->invocation;
     const char *long_window = invocation->given[O_LONG];
@@ -84,6 +91,8 @@ static bool read_limits(struct gate *gate, const struct session *session, struct
     bool no_long_trials = session->run.source.run || (long_window && strcmp(long_window, "0") == 0);
     if (session->run.source.run) per_cell_ns = SIMULATED_BUDGET_PER_CELL_NS;
     gate->budget_ns = per_cell_ns * (double)gate->rules.cells;
+    if (!invocation->given[O_CONDITIONS])
+        gate->budget_ns = fmax(gate->budget_ns, time_for_a_verdict_ns(gate->plan));
     gate->most_pairs = session->run.source.run ? SIMULATED_PAIRS : MAX_PAIRS;
     gate->long_window_ns = no_long_trials ? 0 : NAN;
     if (!no_long_trials && !option_number(invocation, O_LONG, (struct range){UNIT_TIME, 0, 6e11},

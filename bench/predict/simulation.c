@@ -90,8 +90,11 @@ static void place_threads(const struct simulated_trial *shared, struct trial *tr
         machine_model_cpus(&simulation->model) / simulation->model.shape[SHAPE_NODES];
     for (unsigned i = 0; i < trial->threads; i++) nodes[i] = cpus[i] / cpus_per_node;
     trial->locks.numa_nodes = nodes;
-    fiber_world = (struct fiber_world){
-        .seed = trial->seed, .cpus = cpus, .numa_nodes = nodes, .reuses_memory = true};
+    fiber_world = (struct fiber_world){.seed = trial->seed,
+                                       .cpus = cpus,
+                                       .numa_nodes = nodes,
+                                       .reuses_memory = true,
+                                       .skips_idle_signals = true};
     accesses_init(&simulation->model, cpus, trial->threads, ~trial->seed);
 }
 

@@ -14,6 +14,9 @@ extern struct fiber_world {
     bool reuses_memory;   /* Whether malloc hands out freed memory again. */
     bool shortens_pauses; /* Of an unbroken run of pauses, only a few stop the thread. */
     bool library_spins;   /* The stand-ins for pthread locks wait by spinning, not on a futex. */
+    /* A signal with no waiter ends at once, as glibc's does. A search cannot have this, because it
+     * does not see the count of waiters. */
+    bool skips_idle_signals;
 
     bool drew_random_number; /* The threads set this. */
 } fiber_world;

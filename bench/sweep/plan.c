@@ -84,9 +84,10 @@ bool plan_make(const struct request *request, struct plan *plan, struct error *e
         cell.row = row_empty();
         choose_settings(request, i / contenders.count, &cell.row);
         if (!cell_complete(&cell, request->cpus, error)) return false;
-        double window = isnan(request->window_ns)
-                            ? default_window_ns(&cell, request->least_window_ns)
-                            : request->window_ns;
+        double window =
+            isnan(request->window_ns)
+                ? default_window_ns(&cell, request->least_window_ns, request->times_waits)
+                : request->window_ns;
         cell_set_windows(&cell, window, request->times_waits ? window : 0);
         plan->cells[i] = cell;
     }

@@ -45,15 +45,14 @@ static double in_whole_milliseconds(double window_ns) {
 }
 
 static double window_of_rounds_ns(const struct cell *cell, double least_ns, double rounds) {
-    const struct row *row = &cell->row;
-    double window = fmax(fmax(least_ns, rounds * round_ns(row)), window_for_enough_ops_ns(cell));
-    if (row_has(row, C_RATE))
-        window = fmax(window, fmin(LONG_ARRIVALS_WINDOW_NS,
-                                   1.1e9 * (double)WAITS_FOR_P999 / row->at[C_RATE].number));
-    return in_whole_milliseconds(window);
+    double window = fmax(least_ns, rounds * round_ns(&cell->row));
+    return in_whole_milliseconds(fmax(window, window_for_enough_ops_ns(cell)));
 }
 
-double default_window_ns(const struct cell *cell, double least_ns) {
+double default_window_ns(const struct cell *cell, double least_ns, bool times_waits) {
+    double for_tail_ns = 1.1e9 * (double)WAITS_FOR_P999 / cell->row.at[C_RATE].number;
+    if (times_waits && row_has(&cell->row, C_RATE))
+        least_ns = fmax(least_ns, fmin(LONG_ARRIVALS_WINDOW_NS, for_tail_ns));
     return window_of_rounds_ns(cell, least_ns, ROUNDS_PER_WINDOW);
 }
 

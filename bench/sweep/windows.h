@@ -7,7 +7,7 @@
 double round_ns(const struct row *cell);
 
 /* Returns `least_ns`, or more where the cell needs it for a sound measurement. */
-double default_window_ns(const struct cell *cell, double least_ns);
+double default_window_ns(const struct cell *cell, double least_ns, bool times_waits);
 /* Returns a shorter default, for commands that make up for it with many trials. */
 double short_window_ns(const struct cell *cell, double least_ns);
 /* A gate's long trial gets a window in which a 16-bit counter wraps twice. */

@@ -134,7 +134,7 @@ mutant byte-of-permits check 'many permits' blocking/futex-semaphore \
     'word_release(lock, permits * PERMIT' 'word_release(lock, (uint8_t)permits * PERMIT'
 
 # Each further kind of primitive has a file of its own.
-for kind in barrier combining optimistic; do
+for kind in barrier combining condition optimistic; do
     # shellcheck source=/dev/null
     source "$(dirname "$0")/kinds/$kind.bash"
 done

@@ -9,10 +9,9 @@ PLAIN=$ROOT/tests/fixtures/conditions/plain.c
 STANDARD=$ROOT/tests/fixtures/conditions/standard.cpp
 MACHINE=--machine=one-socket-48
 
-@test "every built-in runs both patterns, alone and with timeouts, and is plotted" {
+@test "every built-in runs both patterns, alone and with timeouts" {
     exits 0 lockbench --workload=condition --locks=all --threads=1,3 --reps=1 --duration=2ms --output=a.csv
     cells a.csv 'length >= 12 and all(.status == "ok") and (map(.pattern) | unique) == ["broadcast", "queue"]'
-    exits 0 lockbench plot a.csv
     exits 0 lockbench --locks=condition --pattern=queue,broadcast --threads=4 --producers=2 --timeout=20us --think=1ms \
         --reps=1 --duration=10ms --output=b.csv
     cells b.csv 'length == 4 and all(.status == "ok" and .workload == "condition") and any(.timeouts_per_op > 0)'
@@ -27,6 +26,8 @@ MACHINE=--machine=one-socket-48
         ."broadcast prompt".wait_p50_ns < 20e3 and ."broadcast late".wait_p50_ns > 300e3 and
         ."queue prompt".wait_max_ns < 20e3 and ."queue late".wait_max_ns > 300e3 and
         ."queue wakes-all".vain_wakeups_per_op > 1 + ."queue prompt".vain_wakeups_per_op'
+    exits 0 lockbench plot a.csv
+    [[ -s a-plots/vain-wakeups.svg ]]
 }
 
 @test "a signal that wakes nobody stalls a trial, and a wait that stays outside the lock is a violation" {

@@ -119,3 +119,9 @@ GROSS=(--threads=1 --threshold=50% --duration=25ms --long=50ms)
     exits 1 lockbench gate "$UNRULY" "$UNRULY:fault=tire" --threads=1 --cs=0 --duration=1ms --long=100ms --budget=5min
     says 'regressed +in the long trials of 100 ms'
 }
+
+@test "a gate on rare arrivals has time for a verdict, and short trials unless it times waits" {
+    flags=(gate posix-semaphore futex-semaphore --workload=handoff --rate=1k --burst=8 --threads=2 --dry-run)
+    lockbench "${flags[@]}" --metric=cpu_ns_per_op 2>&1 | tr -s ' \n' ' ' | grep 'window: 160 ms.*at most 30 s'
+    lockbench "${flags[@]}" --metric=wait_p99_ns 2>&1 | tr -s ' \n' ' ' | grep 'window: 1 s.*at most 9[67] s'
+}

@@ -97,11 +97,13 @@ TIMED_LOOP void do_section(struct party *me) {
         me->worker->chain = state->value = work(state->value, state->cs_steps);
 }
 
+/* With equal lengths, the threads could fall into a step in which none ever waits. */
 TIMED_LOOP void think(struct party *me) {
+    uint64_t steps = (uint64_t)(2 * random_unit(&me->random) * (double)me->state->think_steps);
     if (me->simulated)
-        me->simulated->think(me->state->think_steps, &me->random);
+        me->simulated->think(steps, &me->random);
     else
-        me->worker->chain = work(me->worker->chain, me->state->think_steps);
+        me->worker->chain = work(me->worker->chain, steps);
 }
 
 TIMED_LOOP void count_item(struct party *me) {

@@ -194,6 +194,7 @@ struct figures figures_of_sweep(const struct view *whole, const struct plot_requ
     draw_against(&plot, "fairness", NULL, x, C_JAIN);
     draw_against(&plot, "cpu", NULL, x, C_CPU_PER_OP);
     draw_against(&plot, "neighbour-share", "neighbours' progress", x, C_NEIGHBOUR_SHARE);
+    draw_against(&plot, "vain-wakeups", "wake-ups in vain per operation", x, C_VAIN_WAKEUPS);
     draw_against(&plot, "transfers", NULL, x, C_TRANSFERS);
     draw_roles(&plot, x);
     draw_waits(&plot);

@@ -92,6 +92,10 @@ void cpp_condition_wait(pthread_cond_t *condition, pthread_mutex_t *const *uniqu
 }
 
 static int wake(struct condition *condition, uint32_t count) {
+    if (fiber_world.skips_idle_signals) {
+        word_load(&condition->signals, ORDER_RELAXED);
+        if (condition->waiters.count == 0) return 0;
+    }
     word_update(&condition->signals, UPDATE_ADD, 1, ORDER_RELAXED);
     word_wake_sleepers(&condition->signals, count);
     return 0;
