@@ -117,6 +117,8 @@ static bool plan_gate(struct gate *gate, struct session *session, struct error *
         !add_side(invocation, invocation->operands.at[1], &request, error) ||
         !check_cflags_used(invocation, request.contenders, error))
         return false;
+    if (rules->metric == C_JAIN && same_name(request.workload->name, "barrier"))
+        return fail(error, "a barrier has no fairness index, since every thread takes every round");
     warn_if_sides_are_same(request.contenders.at);
     request.times_waits = rules->metric == NO_COLUMN || column_is_wait(rules->metric);
     request.least_window_ns = request.times_waits ? WAIT_WINDOW_NS : WINDOW_NS;

@@ -188,6 +188,7 @@ const struct command_info commands[COMMANDS] = {
                 "race the locks through a real program's conditions, and name the one to use",
                 "table|markdown|json|html", NEW_CSV,
                 "lockbench choose\n"
+                "lockbench choose --workload=barrier\n"
                 "lockbench choose --locks=./mine.c,blocking --cs=2us --goal=latency --budget=1min"},
     [LIST] = {"list", "", 0, 0, list_command, "show the locks, how they wait, and their parameters",
               NULL, NULL, "lockbench list --workload=reduce"},

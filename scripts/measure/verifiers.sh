@@ -21,7 +21,8 @@ count() {
 }
 
 built_in_locks() {
-    "$lockbench" list --names | grep -vx none | grep -E -- "$pattern"
+    for workload in mutex barrier condition; do "$lockbench" list --names --workload=$workload; done |
+        sort -u | grep -vx none | grep -E -- "$pattern"
 }
 
 measure_broken() {

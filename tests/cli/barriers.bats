@@ -22,6 +22,7 @@ has_barrier() {
     says ' rounds/s '
     cells a.csv 'length >= 6 and all(.status == "ok" and .workload == "barrier" and .jain == null)'
     exits 0 lockbench replay a.csv --dry-run
+    refuses 'a barrier has no fairness index' gate central-spin central-sleep --metric=jain
 }
 
 @test "a simulated round lasts as long as its longest work, and its wait leaves that work out" {
