@@ -15,7 +15,7 @@ clean() {
 }
 
 program=$1 log=build/races.log
-clean --cs=100 --locks=spin,queue,blocking
+clean --cs=100 --locks=spin,queue,blocking,combining
 clean --cs=100 --locks=rw --reads=50% --lock-count=3 --lines=2
 clean --workload=steal --locks=packed-cas,futex-mutex,atomic-flag --loop-length=64
 clean --workload=reduce --locks=per-thread,atomics,futex-mutex

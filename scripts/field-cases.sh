@@ -49,6 +49,18 @@ contrast 'barrier collapse' "$ns_per_op" 'ns per round' 10 central-spin central-
 gate central-spin central-spin:layout=same --machine=two-socket-88 --threads=80 --think=1us >"$work/verdict"
 verdict 'false sharing' "$(jq '.verdict == "regressed" and any(.. | .false_sharing?; . != null)' "$work/verdict")" \
     "$(printf 'simulated: layout=same has %.2f of the rounds per second' "$(jq '.cells[0].ratio' "$work/verdict")")"
+# gain_by_combining CASE PUBLISHED FLAGS...: the better combining lock against std::mutex
+gain_by_combining() {
+    local gain
+    gain=$(cells simulate --machine=two-socket-88 --threads=56 --placement=scatter --think=500ns --reps=5 \
+        --locks=combining,"$mutex" "${@:3}" |
+        jq 'group_by(.interface) | map(map(.ops_per_s) | max) | .[1] / .[0]')
+    verdict "$1" "$(jq -n "$gain > 1.5")" \
+        "$(printf 'simulated: %.1f times as fast as %s; folly published %s' "$gain" "$mutex" "$2")"
+}
+mutex=$("$lockbench" list --names | grep -x std-mutex || echo pthread-mutex)
+gain_by_combining 'combining, 1 line' 3.9 --cs=50ns --lines=1
+gain_by_combining 'combining, 5 lines' 6.1 --cs=0 --lines=5
 "$root/tests/broken/make.sh" "$work" >/dev/null
 finding 'lost wake-up' 'lost wake-up' "$work/wake-one-forgets.c" futex-semaphore --threads=3
 finding livelock livelock counter-barrier atomic-flag --threads=64

@@ -40,6 +40,12 @@ static bool applies_to(const struct known_error *known, const struct row *row) {
            row->at[C_LINES].number <= 1 && row_says(row, C_PLACEMENT, "compact");
 }
 
+static bool has_combining_lock(struct group rows) {
+    for (size_t i = 0; i < rows.count; i++)
+        if (row_says(rows.at[i], C_INTERFACE, INTERFACE_EXECUTE)) return true;
+    return false;
+}
+
 static const char *errors_in_words(struct group rows) {
     struct words sentences = {0};
     for (const struct known_error *known = known_errors; known < known_errors + KNOWN_ERRORS;
@@ -54,6 +60,10 @@ static const char *errors_in_words(struct group rows) {
                        words_in_prose(locks, MOST_NAMES), known->tested, LEAST_TESTED_THREADS,
                        known->machine, known->median, known->ninetieth));
     }
+    if (has_combining_lock(rows))
+        words_add(&sentences,
+                  "Combining locks come out too slow, since a simulated core waits for "
+                  "one cache line at a time: by 1.4 to 2 times against a published test.");
     words_add(&sentences, sentences.count ? "No error is known for anything else."
                                           : "No error is known for them: these locks and settings "
                                             "were never compared with such a machine.");

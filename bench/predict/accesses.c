@@ -33,6 +33,10 @@ static bool is_write(enum access_kind kind) {
 
 static void on_answer(const struct line_request *request, struct cache_line *line, int64_t time,
                       bool granted) {
+    if (request == &line->posted) {
+        line->is_posted = false;
+        return;
+    }
     struct timed_thread *thread = &timeline.threads[request->thread];
     memory.incoming[request->core] = (struct incoming){line, time};
     thread->granted = granted;
@@ -201,6 +205,20 @@ static bool try_lines(struct timed_thread *thread, const struct timed_access *ac
 bool access_try(struct timed_thread *thread, const struct timed_access *access) {
     if (access->address % LINE_BYTES + access->size > LINE_BYTES) return try_lines(thread, access);
     return try_one_line(thread, access);
+}
+
+void access_post_store(struct timed_thread *thread, uintptr_t address) {
+    struct cache_line *line = line_at(thread, address);
+    if (!line->is_posted && !line_allows(line, thread->core, true)) {
+        line->is_posted = true;
+        line->posted = (struct line_request){.thread = thread->index,
+                                             .core = thread->core,
+                                             .writes = true,
+                                             .made_at = thread->clock};
+        caches_request(&timeline.caches, line, &line->posted);
+    }
+    charge(thread, line, &(struct timed_access){TIMED_STORE, address, sizeof(uint64_t)});
+    access_changed(thread, address, sizeof(uint64_t), thread->clock);
 }
 
 void access_changed(struct timed_thread *thread, uintptr_t address, size_t size, int64_t time) {

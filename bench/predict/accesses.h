@@ -31,5 +31,7 @@ struct timed_access {
 
 /* An access of several lines fetches them together. */
 bool access_try(struct timed_thread *thread, const struct timed_access *access);
+/* The line sets off for the thread's core, and the thread goes on at once. It must be the first. */
+void access_post_store(struct timed_thread *thread, uintptr_t address);
 /* Call this after an access that changed the value at `time`. */
 void access_changed(struct timed_thread *thread, uintptr_t address, size_t size, int64_t time);

@@ -39,6 +39,8 @@ struct cache_line {
     bool has_other_users;
     uint64_t *watchers; /* It has a bit for each thread. */
     struct line_traffic *traffic;
+    struct line_request posted; /* No thread waits for this one. */
+    bool is_posted;
 };
 
 struct cache_listener {

@@ -102,13 +102,19 @@ static enum phase phase(void) {
     return workload.stops ? PHASE_STOP : PHASE_TIMING;
 }
 
+static void post_store(uintptr_t address) {
+    touch(0, 0, false);
+    access_post_store(own_thread(), address);
+}
+
 static unsigned own_number(void) {
     return running->number;
 }
 
 static const struct simulated simulated = {
-    begin_wait,     end_wait, count_operation, note_violation, stagger, do_work,   think, sleep_ns,
-    DATA_ADDRESSES, touch,    own_now_ns,      begin_wait_at,  phase,   own_number};
+    begin_wait, end_wait,      count_operation, note_violation, stagger,
+    do_work,    think,         sleep_ns,        DATA_ADDRESSES, touch,
+    own_now_ns, begin_wait_at, phase,           own_number,     post_store};
 
 static void thread_body(unsigned thread) {
     if (!lock_set_enter(&run.trial->locks, thread, run.error)) run.set_up_failed = true;

@@ -31,6 +31,8 @@ struct simulated {
     enum phase (*phase)(void);
 
     unsigned (*thread)(void); /* It gives the number of the thread that is running. */
+    /* This writes a word like `touch`, but its line comes while the thread goes on. */
+    void (*post_store)(uintptr_t address);
 };
 
 TIMED_LOOP uint64_t timed_now_ns(const struct simulated *simulated) {

@@ -5,7 +5,8 @@
 #               every seed, and with the right finding
 #   correct     no lock whose source is ours may be accused or take over 5 s, with one seed
 #   kit         each header lock of Concurrency Kit must get a verdict
-#   exhaustive  each spin and queue lock, and futex-mutex, must be searched in full within 10 s
+#   exhaustive  each spin, queue and combining lock, and a few others, must be searched in full
+#               within 10 s
 #   rival       the three searches for which GenMC's times are known
 # A time is user and system CPU time, compilers included. `explore` does one thing at a time, so on
 # an idle machine that is its wall time too.
@@ -45,7 +46,7 @@ measure_broken() {
 
 measure_correct() {
     local lock expected
-    for lock in $(locks_in barrier spin queue blocking rw); do
+    for lock in $(locks_in barrier spin queue blocking rw combining); do
         explore --locks="$lock"
         expected=0
         if [[ $lock == counter-barrier ]]; then expected=1; fi
@@ -73,8 +74,8 @@ measure_kit() {
 
 # The two locks that count their spins are also searched with lower limits.
 measure_exhaustive() {
-    local lock others=(futex-mutex backoff:max=8 fissile:patience=2)
-    for lock in $(locks_in spin queue | grep -vx counter-barrier) $(printf '%s\n' "${others[@]}" | chosen); do
+    local lock others=(futex-mutex seqlock sharded-rw backoff:max=8 fissile:patience=2)
+    for lock in $(locks_in spin queue combining | grep -vx counter-barrier) $(printf '%s\n' "${others[@]}" | chosen); do
         explore --locks="$lock" --exhaustive --budget=12s
         target "$lock: exit code of the search" "$code" '' '. == 0'
         target "$lock: time of the search" "$took" s '. <= 10'

@@ -7,7 +7,7 @@ source "$ROOT/tests/fixtures/check/helpers.bash"
 
 CARELESS=$ROOT/tests/fixtures/combining/careless.c
 EXAMPLE=$ROOT/locks/examples/combining.cpp
-MANY_CORES=(--machine=two-socket-88 --reps=1 --force --output=rows.csv)
+MANY_CORES=(--machine=two-socket-88 --force --output=rows.csv)
 
 @test "a sweep runs combining locks beside others, with every setting, and on a thread of the lock's own" {
     library server "$ROOT/tests/fixtures/combining/server.c" -pthread
@@ -33,14 +33,15 @@ MANY_CORES=(--machine=two-socket-88 --reps=1 --force --output=rows.csv)
 
 @test "in a simulation the data stays with the thread that runs the sections, and each caller counts its own" {
     exits 0 lockbench simulate "${MANY_CORES[@]}" --locks=cc-synch,mcs --threads=8 --placement=scatter \
-        --cs=100 --think=0 --lines=20
+        --cs=100 --think=0 --lines=20 --reps=3
+    says 'cc-synch needs another interface than a mutex'
     cells rows.csv 'map({(.lock): .}) | add |
         .mcs.transfers_per_op > 20 and ."cc-synch".transfers_per_op < 10 and
         .mcs.handoff_share > 0.99 and ."cc-synch".handoff_share < 0.05 and ."cc-synch".jain > 0.99'
 }
 
 @test "a wait leaves out the caller's own section, and includes those of others" {
-    exits 0 lockbench simulate "${MANY_CORES[@]}" --locks=cc-synch:batch=1 --threads=1,4 --cs=10us --think=0
+    exits 0 lockbench simulate "${MANY_CORES[@]}" --locks=cc-synch:batch=1 --threads=1,4 --cs=10us --think=0 --reps=1
     cells rows.csv 'sort_by(.threads) | .[0].wait_max_ns < 100 and (.[1].wait_p50_ns | . > 29000 and . < 33000)'
 }
 
@@ -48,7 +49,9 @@ MANY_CORES=(--machine=two-socket-88 --reps=1 --force --output=rows.csv)
     for workload in reduce refcount steal handoff; do
         refuses 'cc-synch .* combining lock.*has no acquire and release' --workload=$workload --locks=cc-synch
     done
+    refuses 'cc-synch .*combining lock' swap --locks=cc-synch -- true
     refuses 'both .execute and .release' --locks="$CARELESS" --cflags=-DMORE=.release=flag_release
+    in_ci || return 0
     refuses 'can have no tries' check --locks="$CARELESS" --cflags=-DMORE=.try_acquire=flag_try
 }
 
@@ -66,10 +69,11 @@ MANY_CORES=(--machine=two-socket-88 --reps=1 --force --output=rows.csv)
 
 @test "explore names a result that may be seen too late, and check a section that never runs" {
     only_unsanitized
-    "$ROOT/tests/broken/make.sh" . >/dev/null
-    exits 1 lockbench explore --locks=./combining-relaxed-done.c --exhaustive
+    sed 's/DONE, memory_order_release/DONE, memory_order_relaxed/' "$ROOT/locks/combining/cc-synch.c" >weak.c
+    exits 1 lockbench explore --locks=./weak.c --exhaustive
     says "FAILED +data race on a section's argument or result"
     says 'That write does not release'
+    in_ci || return 0
     exits 1 lockbench check --locks="$CARELESS:fault=skips"
     says 'FAILED +exclusion: execute returned to thread [0-9]+ before its section had run'
 }

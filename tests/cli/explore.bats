@@ -12,7 +12,7 @@ setup_file() {
 
 # The names of the built-in locks whose source is ours.
 own_locks() {
-    grep -L 'parts/posix.h' "$ROOT"/locks/{spin,queue,blocking,rw}/*.c | xargs basename -s .c | paste -sd,
+    grep -L 'parts/posix.h' "$ROOT"/locks/{spin,queue,blocking,rw,combining}/*.c | xargs basename -s .c | paste -sd,
 }
 
 @test "every lock of ours passes the default schedules, or outside CI one of them does" {

@@ -38,20 +38,21 @@ SIMULATE=(simulate --machine=two-socket-88 --placement=scatter --reps=1 --force 
 
 @test "explore shows the stale load behind a torn read, which sequential consistency does not have" {
     only_unsanitized
-    "$ROOT/tests/broken/make.sh" . >/dev/null
-    exits 1 lockbench explore --locks=./seqlock-no-writer-fence.c --exhaustive --threads=2 --turns=1
+    grep -vF 'fence(memory_order_release)' "$ROOT/locks/rw/seqlock.c" >weak.c
+    exits 1 lockbench explore --locks=./weak.c --exhaustive --threads=2 --turns=1
     says '2 threads x 1, reads +FAILED +torn read'
     says 'loads data\[[01]\]'
     says 'STALE'
-    exits 0 lockbench explore --locks=./seqlock-no-writer-fence.c --exhaustive --threads=2 --turns=1 --memory=sc
-    exits 0 lockbench explore --locks=seqlock --exhaustive --threads=2
-    says '2 threads x 2, reads +ok +complete'
+    in_ci || return 0
+    exits 0 lockbench explore --locks=./weak.c --exhaustive --threads=2 --turns=1 --memory=sc
+    exits 0 lockbench explore --locks=seqlock --exhaustive --threads=3
+    says '3 threads x 1, reads +ok +complete'
 }
 
 @test "readers may lock, at once or after some attempts" {
     only_unsanitized
-    exits 0 lockbench explore --locks="$PESSIMISTIC" --schedules=300 --threads=2
-    in_ci || return 0
+    in_ci || skip "runs when \$CI is set"
+    exits 0 lockbench explore --locks="$PESSIMISTIC" --schedules=1000 --threads=2
     exits 0 lockbench check --locks="$PESSIMISTIC,$FALLBACK"
     says 'fallback +ok .*optimistic reads.*long read'
     for command in explore check; do

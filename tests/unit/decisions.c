@@ -150,7 +150,35 @@ static void with_reads_it_says_whether_a_reader_writer_lock_pays(void **state) {
     assert_contains(with_reader_writer_lock(0, 0.01), "No finalist is known to be a reader-writer");
 }
 
-SUITE(cmocka_unit_test(disturbances_count_together_and_are_named_where_they_may_have_decided),
+static struct group with_other_interface(const char *interface, double rate, double retries) {
+    struct group rows = {0};
+    add_reference(&rows, 2e6, 2e6, 0.01);
+    add_lock(&rows, "special", STAGE_FINAL, 8e6, 8e6, 0.01);
+    add_lock(&rows, "plain", STAGE_FINAL, rate, rate, 0.01);
+    set_for_lock(rows, "special", C_INTERFACE, (union value){.text = interface});
+    set_for_lock(rows, "special", C_RETRIES, (union value){retries});
+    for (size_t i = 0; i < rows.count; i++)
+        ((struct row *)rows.at[i])->at[C_WORKLOAD].text = "mutex";
+    return rows;
+}
+
+static void a_choice_that_needs_another_interface_says_so_and_names_a_drop_in(void **state) {
+    const char *words = in_words(with_other_interface(INTERFACE_EXECUTE, 4e6, NAN));
+    assert_contains(words, "Choice: special, which needs another interface\n");
+    assert_contains(words, "each critical section must become a function");
+    assert_contains(words, "need no such change, the choice is plain.");
+    assert_contains(in_words(with_other_interface(INTERFACE_EXECUTE, 2e6, NAN)),
+                    "need no such change, the choice is pthread-mutex.");
+    assert_contains(in_words(with_other_interface(INTERFACE_EXECUTE, 8.1e6, NAN)),
+                    "special needs another interface");
+    assert_contains(in_words(with_other_interface(INTERFACE_OPTIMISTIC, 4e6, 0)),
+                    "special needs another interface than a mutex: each read");
+    assert_contains(in_words(with_other_interface(INTERFACE_OPTIMISTIC, 4e6, NAN)),
+                    "Choice: special\n");
+}
+
+SUITE(cmocka_unit_test(a_choice_that_needs_another_interface_says_so_and_names_a_drop_in),
+      cmocka_unit_test(disturbances_count_together_and_are_named_where_they_may_have_decided),
       cmocka_unit_test(the_choice_has_the_smallest_worst_shortfall_in_the_finals),
       cmocka_unit_test(a_larger_budget_is_advised_only_where_it_would_help),
       cmocka_unit_test(finals_in_which_nobody_is_beaten_name_the_close_losers_of_the_heats),

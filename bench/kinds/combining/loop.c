@@ -1,21 +1,20 @@
 /* Hands each operation to `execute`. The thread that runs a section spends its time and fetches its
- * data, and the caller counts it. As in a program, the section's argument and its result travel
- * between the two in a cache line of the caller's.
+ * data, and the caller counts it. As in a program, the section's argument travels to that thread
+ * whenever it differs from the last, and its result travels back, each in a cache line.
  *
  * A wait is the whole call but for the caller's own section, so it includes those that the caller
  * runs for others. */
 #include "kinds/combining/loop.h"
 
 struct call {
-    /* The caller writes the operation only when it differs from the last. */
     alignas(CLEARANCE) const struct mutex_state *state;
     struct mutex_operation operation;
+    bool is_new; /* Only a simulation keeps this. */
 
-    struct section_result result;
+    alignas(CLEARANCE) struct section_result result;
     uint64_t section_ns;
     volatile uint64_t runs;
 };
-_Static_assert(offsetof(struct call, runs) < LB_CACHE_LINE, "a call is one cache line");
 
 /* It is 0 on a thread that the lock has started itself. */
 static _Thread_local uint32_t own_number;
@@ -40,20 +39,22 @@ static void run_real_section(void *argument) {
 }
 
 /* The simulated calls lie behind the protected data. */
-static void touch_call(const struct call *call, bool writes) {
-    const struct mutex_state *state = call->state;
-    uintptr_t offset = (uintptr_t)call - (uintptr_t)state->calls;
-    simulation->touch(simulation->data + state->trial->data_lines * LB_CACHE_LINE + offset,
-                      sizeof(uint64_t), writes);
+static uintptr_t simulated_address(const struct mutex_state *state, const void *in_call) {
+    return simulation->data + state->trial->data_lines * LB_CACHE_LINE + (uintptr_t)in_call -
+           (uintptr_t)state->calls;
 }
 
+/* An argument that stays the same is soon in every cache. A real core does not wait for the
+ * result's line either, but stores into its buffer and goes on to the next section. */
 static void run_simulated_section(void *argument) {
     struct call *call = argument;
-    touch_call(call, false);
+    const struct mutex_state *state = call->state;
+    if (call->is_new) simulation->touch(simulated_address(state, call), sizeof(uint64_t), false);
+    call->is_new = false;
     uint64_t start_ns = simulation->now_ns();
-    call->result = simulated_section(call->state, call->operation, simulation);
+    call->result = simulated_section(state, call->operation, simulation);
     call->section_ns = simulation->now_ns() - start_ns;
-    touch_call(call, true);
+    simulation->post_store(simulated_address(state, &call->result));
     call->runs++;
 }
 
@@ -63,7 +64,9 @@ TIMED_LOOP void pass_operation(const struct mutex_loop *loop, struct call *call)
         last.stalls == next.stalls)
         return;
     call->operation = next;
-    if (loop->simulated) touch_call(call, true);
+    if (!loop->simulated) return;
+    call->is_new = true;
+    loop->simulated->touch(simulated_address(loop->state, call), sizeof(uint64_t), true);
 }
 
 /* A wait that began before the window has no time of its own yet. */
@@ -90,7 +93,8 @@ TIMED_LOOP void run_loop(struct worker *worker, const struct simulated *simulate
                             simulated);
             return;
         }
-        if (simulated) touch_call(call, false);
+        if (simulated)
+            simulated->touch(simulated_address(loop.state, &call->result), sizeof(uint64_t), false);
         end_wait(&loop, since_ns, call->section_ns);
         loop_count(&loop, call->result);
         loop_think(&loop, call->result.value);

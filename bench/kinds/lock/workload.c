@@ -123,9 +123,10 @@ static bool prepare(struct trial *trial, struct error *error) {
     return place_data(trial, state, error);
 }
 
-/* This is the loop with nothing left to chance, and only writes to one line under one lock. */
-static void run_plain(struct worker *worker, const struct mutex_state *state,
-                      struct role_work role) {
+/* This is the loop with nothing left to chance, and only writes to one line under one lock. Out of
+ * line, it has the registers to itself. */
+__attribute__((noinline)) static void
+run_plain(struct worker *worker, const struct mutex_state *state, struct role_work role) {
     const struct lock_set *set = &worker->trial->locks;
     void (*acquire)(void *, void *) = set->lock.acquire;
     void (*release)(void *, void *) = set->lock.release;
@@ -136,9 +137,9 @@ static void run_plain(struct worker *worker, const struct mutex_state *state,
         volatile struct mutex_data *held = pointer_after(data, thought);
         uint64_t stamp = held->stamp, me = worker->index + 1;
         if (__builtin_expect(stamp >> 32 != me, 0)) count_add(worker, HANDOFFS, 1);
-        uint64_t value = work(held->value, role.cs_steps);
+        uint64_t next_stamp = stamp_after(stamp, me), value = work(held->value, role.cs_steps);
         held->value = value;
-        held->stamp = stamp_after(stamp, me);
+        held->stamp = next_stamp;
         count_add(worker, OPS, 1);
         release(lock, self);
         thought = work(value, role.think_steps);

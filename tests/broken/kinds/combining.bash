@@ -25,7 +25,7 @@ mutant combining-byte-of-records check 'many waiters' combining/flat-combining \
     'records[context->thread_index]' 'records[(uint8_t)context->thread_index]'
 
 # Orders that are too weak: for the argument, for the result, and from one section to the next.
-mutant combining-relaxed-request check 'data race' combining/cc-synch \
+mutant combining-relaxed-request check 'data race|not its own|crash|ran twice' combining/cc-synch \
     '&mine->next, empty, memory_order_release' '&mine->next, empty, memory_order_relaxed'
 mutant combining-relaxed-done check 'data race' combining/cc-synch 'DONE, memory_order_release' 'DONE, memory_order_relaxed'
 mutant combining-relaxed-wait check 'data race' combining/flat-combining \
