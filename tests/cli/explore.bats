@@ -27,7 +27,7 @@ own_locks() {
     only_unsanitized
     grep '^[^ ]* explore ' "$BROKEN/cases" >cases
     (($(wc -l <cases) >= 15))
-    in_ci || sed -i -n '1~4p' cases
+    in_ci || sed -i -En '/^(barrier|combining|condition|seqlock|sharded)-/d; 1~4p' cases
     while read -r name _ finding; do
         exits 1 lockbench explore --locks="$BROKEN/$name.c"
         says "FAILED.*($finding)"
