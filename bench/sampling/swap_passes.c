@@ -7,8 +7,9 @@
 #include <math.h>
 
 enum { LEAST_FRESH_PAIRS = 10, MOST_FRESH_PAIRS = 200 };
-/* The search may end this far into the budget. The rest is for the winner's interval. */
-static const double SEARCH_SHARE = 0.5;
+/* The search leaves this share of the budget for the winner's interval. It leaves less while no
+ * lock leads, since there may be no winner. */
+static const double KEPT_FOR_LEADER = 0.5, KEPT_WITHOUT_LEADER = 0.25;
 
 struct entrant {
     const struct cell *cell;
@@ -113,9 +114,9 @@ static bool settle_close_calls(struct search *search, struct swap_ranking *ranki
             entrant_of(search, &ranking->at[i])->is_in &= ranking->at[i].is_close_call;
         unsigned goal = (unsigned)fmin(ceil(1.5 * search->passes), MAX_REPS);
         double needed_ns = (goal - search->passes) * pass_ns(search);
-        if (!has_contender(search) ||
-            left_ns(search) - needed_ns < (1 - SEARCH_SHARE) * series->budget_ns)
-            break;
+        double kept_ns =
+            series->budget_ns * (ranking->leader ? KEPT_FOR_LEADER : KEPT_WITHOUT_LEADER);
+        if (!has_contender(search) || left_ns(search) - needed_ns < kept_ns) break;
         while (search->passes < goal && has_contender(search)) {
             series->runner->doing = text("pass %u, where the call is close", search->passes + 1);
             if (!run_pass(search, error)) return false;

@@ -72,8 +72,8 @@ series() {
     local winners=${WINNERS:-$work/winners} middle i
     choose sysbench
     for ((i = 0; i < ${SERIES:-10}; i++)); do
-        swap --locks=lockbench-mutex,parking-lot,spin-then-park,pthread-mutex --budget="$budget" |
-            jq -c '.best as $best | .locks | map(select(.lock == $best))[0] | {lock, runs} + .speed_up' | tee -a "$winners"
+        swap --locks=lockbench-mutex,parking-lot,spin-then-park,atomic-flag --budget="$budget" |
+            jq -c '.best as $best | (.locks[] | select(.lock == $best) | {lock, runs} + .speed_up) // {why_no_best}' | tee -a "$winners"
     done
     middle=$(jq '.estimate // 1' "$winners" | median)
     target "winners whose interval holds the median, $middle" \

@@ -98,6 +98,7 @@ static void load_library(const char *path) {
     const struct lb_lock *found = exported();
     size_t size = found->descriptor_size;
     memcpy(&contender, found, size < sizeof contender ? size : sizeof contender);
+    cancellation_inspect(found);
 }
 
 static void *must_reserve(size_t bytes) {

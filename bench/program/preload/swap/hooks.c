@@ -58,8 +58,11 @@ static enum route route_to_count(unsigned place, const struct lock_request *requ
     return place == UNPLACED ? ROUTE_START_UP : place;
 }
 
-int on_acquire(void *address, const struct lock_request *request) {
+/* It takes a copy, so that the short way need not build the request in memory. */
+RARE static int acquire_the_long_way(void *address, struct lock_request copy) {
+    const struct lock_request *request = &copy;
     struct swap_thread *me = this_thread();
+    me->latest.mutex = NULL;
     if (!me->has_locked) {
         me->has_locked = true;
         area->all_threads++;
@@ -80,7 +83,22 @@ int on_acquire(void *address, const struct lock_request *request) {
     return result;
 }
 
-int on_release(void *address, enum access access) {
+int on_acquire(void *address, const struct lock_request *request) {
+    struct swap_thread *me = current_thread;
+    if (request->access == ACCESS_MUTEX && request->limit.patience == WAIT_FOR_EVER && me &&
+        me->has_locked && mutex_is_ordinary(address)) {
+        unsigned place = place_of((struct program_lock){address});
+        if (place >= FIRST_INSTANCE &&
+            instance_acquire_shortly(place - FIRST_INSTANCE, me, address)) {
+            check_not_bypassed(address, place - FIRST_INSTANCE);
+            me->counts->swapped++;
+            return 0;
+        }
+    }
+    return acquire_the_long_way(address, *request);
+}
+
+RARE static int release_the_long_way(void *address, enum access access) {
     unsigned place = place_in_use(address, access);
     if (place == UNPLACED) return leave_unplaced(lock_at_address(address, access), true);
     if (place < FIRST_INSTANCE) return glibc_release(address, access);
@@ -91,6 +109,15 @@ int on_release(void *address, enum access access) {
     check_not_bypassed(address, place - FIRST_INSTANCE);
     instance_release(place - FIRST_INSTANCE, this_thread());
     return 0;
+}
+
+int on_release(void *address, enum access access) {
+    struct swap_thread *me = current_thread;
+    const pthread_mutex_t *mutex = address;
+    if (me && me->latest.mutex == mutex &&
+        !__atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) && instance_release_shortly(me))
+        return 0;
+    return release_the_long_way(address, access);
 }
 
 int on_mutex_destroy(pthread_mutex_t *mutex) {
@@ -104,11 +131,6 @@ int on_condition_wait(const struct condition_wait *wait, pthread_mutex_t *mutex)
     if (may_be_taken_over(place)) return wait_until_taken_over(wait, mutex);
     if (place < FIRST_INSTANCE) return glibc_condition_wait(wait, mutex);
     return wait_with_instance(wait, place - FIRST_INSTANCE);
-}
-
-void before_cancel(void) {
-    area->cancelled = true;
-    area->settings.may_cancel = true;
 }
 
 void on_start(void *shared_area) {

@@ -26,7 +26,7 @@ static struct door {
 static char *instances;
 static size_t ownership_offset, stride;
 static unsigned capacity;
-static bool counts_users, needs_self;
+static bool counts_users, needs_self, has_short_way;
 static alignas(LB_CACHE_LINE) atomic_uint created;
 
 static size_t round_up(size_t size, size_t unit) {
@@ -46,6 +46,7 @@ unsigned instances_reserve(void) {
     instances = reserve_memory(capacity * stride);
     if (contender_takes_guests()) doors = reserve_memory(capacity * sizeof *doors);
     if (!instances || (contender_takes_guests() && !doors)) stop_program(PROBLEM_NO_MEMORY);
+    has_short_way = !doors && !counts_users;
     return capacity;
 }
 
@@ -198,7 +199,7 @@ RARE static int acquire_uncancelled(struct claim claim, struct wait_limit limit)
 
 static int acquire_contender(struct claim claim, const struct wait_limit *limit) {
     if (limit->patience == WAIT_NEVER) return try_acquire(claim) ? 0 : EBUSY;
-    if (!limit->deadline && !area->settings.may_cancel) {
+    if (!limit->deadline && !cancellation_threatens()) {
         acquire(claim);
         return 0;
     }
@@ -267,6 +268,35 @@ void instance_release(unsigned number, struct swap_thread *me) {
         stop_program(PROBLEM_FOREIGN_UNLOCK);
     atomic_store_explicit(&ownership->holder, 0, memory_order_relaxed);
     leave(number, false, me);
+}
+
+bool instance_acquire_shortly(unsigned number, struct swap_thread *me,
+                              const pthread_mutex_t *mutex) {
+    if (!has_short_way || me->inside || cancellation_threatens()) return false;
+    int saved_errno = *me->errno_address;
+    me->inside = 1;
+    struct short_hold hold = {mutex, lock_at(number), self_for(me, number),
+                              &ownership_of(number)->holder};
+    contender.acquire(hold.lock, hold.self);
+    if (atomic_load_explicit(hold.holder, memory_order_relaxed)) stop_program(PROBLEM_TWO_HOLDERS);
+    atomic_store_explicit(hold.holder, me->serial, memory_order_relaxed);
+    me->latest = hold;
+    me->inside = 0;
+    *me->errno_address = saved_errno;
+    return true;
+}
+
+/* Another thread may have unlocked the mutex meanwhile. */
+bool instance_release_shortly(struct swap_thread *me) {
+    me->latest.mutex = NULL;
+    if (atomic_load_explicit(me->latest.holder, memory_order_relaxed) != me->serial) return false;
+    int saved_errno = *me->errno_address;
+    me->inside++;
+    atomic_store_explicit(me->latest.holder, 0, memory_order_relaxed);
+    contender.release(me->latest.lock, me->latest.self);
+    me->inside--;
+    *me->errno_address = saved_errno;
+    return true;
 }
 
 int instance_acquire_shared(unsigned number, struct swap_thread *me,

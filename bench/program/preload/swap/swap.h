@@ -18,6 +18,12 @@ struct swap_thread {
     unsigned inside; /* how many calls of the contender's code it is in */
     struct thread_storage *storage;
     unsigned *read_depths; /* by instance: how often it holds that for reading; NULL at first */
+    /* Its latest acquisition, if that took the short way and has not been released. */
+    struct short_hold {
+        const pthread_mutex_t *mutex;
+        void *lock, *self;
+        atomic_uint *holder;
+    } latest;
     bool has_locked;
     bool is_guest; /* It shares the contender's last thread index; see instances.c. */
 };
@@ -56,6 +62,12 @@ bool instance_is_held(unsigned number);
 bool instance_is_held_by(unsigned number, const struct swap_thread *me);
 int instance_acquire(unsigned number, struct swap_thread *me, const struct wait_limit *limit);
 void instance_release(unsigned number, struct swap_thread *me);
+/* The short way serves a plain lock and unlock of a mutex, with as few instructions as possible
+ * while it is held, since those make contention worse. Each returns false if it has done nothing.
+ */
+bool instance_acquire_shortly(unsigned number, struct swap_thread *me,
+                              const pthread_mutex_t *mutex);
+bool instance_release_shortly(struct swap_thread *me);
 /* A thread takes an instance in shared mode only once at a time, and releases it itself. */
 int instance_acquire_shared(unsigned number, struct swap_thread *me,
                             const struct wait_limit *limit);
@@ -81,6 +93,11 @@ void contender_admit(struct swap_thread *me);
 void contender_init(unsigned number, void *lock);
 void *contender_self(struct swap_thread *me, unsigned number, void *lock);
 void contender_forget_threads(void);
+
+/* cancellation.c */
+
+void cancellation_inspect(const void *descriptor);
+bool cancellation_threatens(void);
 
 /* placement.c: a mutex's place is a route, or FIRST_INSTANCE plus the number of its instance. */
 

@@ -31,6 +31,7 @@ RARE struct swap_thread *thread_register(void) {
     me->serial = ++last_serial;
     me->inside = 0;
     me->storage = NULL;
+    me->latest.mutex = NULL;
     me->has_locked = me->is_guest = false;
     errno = saved_errno;
     return current_thread;
