@@ -84,6 +84,6 @@ MACHINE=--machine=one-socket-48
         echo "$(basename "$source") --locks=$source"
     done | check_each
     for file in *.out; do
-        ended "${file%.out}" 0 ' ok .*condition signal, condition broadcast, .*many waits, wide broadcast'
+        ended "${file%.out}" 0 ' ok .*condition signal, condition broadcast, .*wide broadcast'
     done
 }

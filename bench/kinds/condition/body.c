@@ -58,6 +58,7 @@ static bool call_wait(unsigned thread, size_t condition, uint64_t deadline_ns) {
     const struct lock_set *set = stage->locks;
     void *variable = condition_at(set, condition), *self = self_at(set, thread, 0);
     bool is_timed = deadline_ns != NO_DEADLINE;
+    stage->engine->step(is_timed ? "begins a WAIT with a deadline" : "begins a WAIT");
     stage_begin_call(thread, is_timed ? "condition_wait_until" : "condition_wait", deadline_ns)
         ->need_not_wait = reason_to_return;
     if (is_timed)

@@ -46,7 +46,7 @@ static const char LOST[] = "lost signal", STOLEN[] = "lost or stolen signal",
 
 /* `check` has short rounds, because a later signal would cover up a lost one. */
 static const struct scenario scenarios[] = {
-    {"condition signal", condition_hand_out, FOR_CHECK, 3, .turns = 1, .rounds = UNTIL_TIME_IS_UP,
+    {"condition signal", condition_hand_out, FOR_CHECK, 4, .turns = 1, .rounds = UNTIL_TIME_IS_UP,
      .hang_means = LOST},
     {"condition signal", condition_relieve, FOR_CHECK, 3, .turns = 8, .rounds = UNTIL_TIME_IS_UP,
      .hang_means = STOLEN},
@@ -56,6 +56,8 @@ static const struct scenario scenarios[] = {
      .hang_means = "a timed wait does not give up at its deadline"},
     {"condition timeout", condition_race_timeouts, FOR_CHECK, 3, .applies = can_time_out,
      .turns = 1, .rounds = UNTIL_TIME_IS_UP, .strain = STRAIN_SLEEPS, .hang_means = LOST},
+    {"condition queue", condition_collect, FOR_CHECK, 4, .turns = 2, .rounds = UNTIL_TIME_IS_UP,
+     .hang_means = LOST},
     {"condition queue", condition_exchange, FOR_CHECK, 4, .takes_any_way = true, .turns = 4,
      .rounds = UNTIL_TIME_IS_UP, .hang_means = EITHER},
     {"long hold", condition_hand_out_late, FOR_CHECK, 3, .applies = claims_to_sleep, .turns = 1,
@@ -64,8 +66,6 @@ static const struct scenario scenarios[] = {
      .rounds = 12, .strain = STRAIN_SIGNALS, .hang_means = EITHER},
     {"preemption", condition_collect, FOR_CHECK, 3, .takes_any_way = true, .turns = 16,
      .rounds = UNTIL_TIME_IS_UP, .strain = STRAIN_STOPS, .is_optional = true, .hang_means = EITHER},
-    {"many waits", condition_walk_by_waits, FOR_CHECK | FOR_CARRIES, 2, .is_optional = true,
-     .counts = "use", .function = "condition_wait"},
     {"wide broadcast", condition_meet_late, FOR_CHECK, MANY_WAITERS, .turns = 1,
      .is_optional = true, .hang_means = MISSED},
 
@@ -83,6 +83,7 @@ static const struct scenario scenarios[] = {
      .hang_means = EITHER},
     {NULL, condition_meet, FOR_SAMPLING, .takes_any_way = true, .weight = 2, .hang_means = MISSED},
     {NULL, condition_meet, FOR_CONTENTION, .turns = 2, .hang_means = MISSED},
+    {NULL, condition_walk_by_waits, FOR_CARRIES, 2, .counts = "use", .function = "condition_wait"},
 
     {"signal", condition_hand_out, FOR_SEARCH, .count_variants = also_with_broadcasts,
      .hang_means = LOST},

@@ -47,7 +47,7 @@ mutant condition-relaxed-wake check 'ThreadSanitizer: .* own state' $queue '&sle
     '&sleeper->asleep, 0, memory_order_relaxed'
 
 # Sizes.
-mutant condition-compares-across-wrap check 'many waits: .*uses by condition_wait' $sequence "${untimed[@]}" "$sleep" \
+mutant condition-compares-across-wrap explore 'after 4.29 G .* condition_wait' $sequence "${untimed[@]}" "$sleep" \
     'unsigned seen = read_and_unlock(sequence, lock); for (unsigned now; (now = *(atomic_uint *)sequence) <= seen;) lb_futex_wait(sequence, now);' \
     'wake(sequence, 1);' 'wake(sequence, LB_WAKE_ALL);'
 mutant condition-small check 'writes outside a condition variable' $sequence 'sizeof(atomic_uint)' 0
