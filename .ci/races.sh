@@ -21,7 +21,10 @@ clean --workload=steal --locks=packed-cas,futex-mutex,atomic-flag --loop-length=
 clean --workload=reduce --locks=per-thread,atomics,futex-mutex
 clean --workload=refcount --locks=lock-free,futex-mutex
 clean --locks=barrier --think=1us
+clean --workload=condition
+clean --workload=condition --producers=2 --timeout=50us
 clean --workload=handoff
+clean --workload=handoff --rate=10k --burst=4
 clean --workload=handoff --locks=blocking --producers=2 --permits=3 --timeout=50us
 
 # It must also be able to object: `none` leaves the data unprotected.

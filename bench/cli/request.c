@@ -110,14 +110,14 @@ static bool setting_parse(enum column column, const char *spelling, unsigned cpu
 
 /* The default thread counts are the powers of two and the CPU count. With roles, they are those
  * that the roles can fill, starting with the smallest count that they can. */
-static bool default_threads(const struct invocation *invocation, unsigned cpus,
+static bool default_threads(const struct invocation *invocation, unsigned least, unsigned cpus,
                             struct values *values, struct error *error) {
     unsigned most = invocation->command == GATE ? cpus : 2 * cpus;
     struct roles roles;
     if (!roles_parse(given_setting(invocation, C_ROLES), &roles, error))
         return fail_in(error, "--roles");
     *values = (struct values){0};
-    for (unsigned threads = 1; threads <= MAX_THREADS && (threads <= most || !values->count);
+    for (unsigned threads = least; threads <= MAX_THREADS && (threads <= most || !values->count);
          threads++) {
         struct roles dealt = roles;
         bool is_usual = (threads & (threads - 1)) == 0 || threads == cpus || threads == most;
@@ -167,7 +167,9 @@ static bool parse_setting(const struct invocation *invocation, enum column colum
     if (given && !setting && !columns[column].every_workload)
         return fail(error, "--%s does not apply to the %s workload; it needs --workload=%s",
                     columns[column].flag, request->workload->name, workloads_with(column));
-    if (!given && column == C_THREADS) return default_threads(invocation, cpus, values, error);
+    if (!given && column == C_THREADS)
+        return default_threads(invocation, request->workload->needs_two_to_wait ? 2 : 1, cpus,
+                               values, error);
     if (!given && setting) spelling = setting->initial;
     if (!given && columns[column].every_workload) spelling = columns[column].neutral;
     if (!spelling) return true;

@@ -40,6 +40,9 @@ static struct roles roles_of(const struct row *row) {
 static struct table ranking_header(struct keys settings, const struct roles *roles,
                                    const struct view *view) {
     struct table table = {.expendable = "p99 wait,spread,CPU/op,longest,p99.9,fairness"};
+    /* For condition variables, the time from signal to running is a main result. */
+    if (row_has(view->all.at[0], C_PATTERN))
+        table.expendable = "spread,longest,p99.9,CPU/op,fairness,p99 wait";
     for (const enum column *key = settings.at; key < settings.at + settings.count; key++)
         table_column(&table, columns[*key].flag ? columns[*key].flag : columns[*key].title, 'l');
     table_columns(&table, "threads,#", 'r');

@@ -64,6 +64,7 @@ struct workload {
     const char *kind; /* Its contenders are of the kind with this name. NULL means "lock". */
     /* `conclude` can judge only a trial that drained, or that has `violations`. */
     bool needs_drain;
+    bool needs_two_to_wait; /* One thread has no waits, so the default counts start at two. */
 
     /* It may be NULL. It refuses settings that make no sense, before anything is measured. */
     bool (*validate)(const struct row *cell, struct error *error);

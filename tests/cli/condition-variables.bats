@@ -48,6 +48,11 @@ MACHINE=--machine=one-socket-48
     cells a.csv 'map(.status) == ["unsupported", "ok"]'
 }
 
+@test "a gate starts at two threads, since one has no wait to compare" {
+    lockbench gate queue-condition sequence-condition --metric=wait_p99_ns --dry-run 2>&1 | tr -s ' \n' ' ' |
+        grep 'workload: condition.* threads: 2[,;]'
+}
+
 @test "a search says which wake-up went missing" {
     only_unsanitized
     exits 1 lockbench explore --exhaustive --locks="$PLAIN:habit=never-wakes"

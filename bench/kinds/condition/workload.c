@@ -276,6 +276,6 @@ static const struct workload_setting settings[] = {{C_PATTERN, "queue,broadcast"
 
 WORKLOAD(.name = "condition", .summary = "a queue or a broadcast over condition variables",
          .contenders = "pthread-mutex,sequence-condition,queue-condition", .settings = settings,
-         .kind = "lock with condition variables", .needs_drain = true, .estimate = estimate,
-         .prepare = prepare, .run = run, .simulate = simulate, .find_open_waits = find_open_waits,
-         .conclude = conclude);
+         .kind = "lock with condition variables", .needs_drain = true, .needs_two_to_wait = true,
+         .estimate = estimate, .prepare = prepare, .run = run, .simulate = simulate,
+         .find_open_waits = find_open_waits, .conclude = conclude);
