@@ -1,6 +1,7 @@
 /* Shortens the names of functions, and knows those of the languages' own libraries. */
 #include "program/function_names.h"
 
+#include "program/rust_names.h"
 #include "system/text.h"
 
 #include <string.h>
@@ -36,31 +37,8 @@ static const char *without_types(const char *function) {
     return *name ? name : function;
 }
 
-/* Rust's older symbols look like those of C++. They end in a hash, and spell punctuation out. */
-static const char *as_in_rust(const char *function) {
-    static const char *const spellings[][2] = {
-        {"_$LT$", "<"}, {"$LT$", "<"}, {"$GT$", ">"},  {"_$u7b$", "{"}, {"$u7b$", "{"},
-        {"$u7d$", "}"}, {"$RF$", "&"}, {"$u20$", " "}, {"$C$", ","},    {"$LP$", "("},
-        {"$RP$", ")"},  {"..", "::"},  {"$u5b$", "["}, {"$u5d$", "]"}};
-    enum { HASH_DIGITS = 16, SPELLINGS = sizeof spellings / sizeof *spellings };
-    const char *hash = strrchr(function, 'h');
-    if (!hash || hash - function < 2 || strncmp(hash - 2, "::", 2) != 0 ||
-        strspn(hash + 1, "0123456789abcdef") != HASH_DIGITS)
-        return NULL;
-    char *name = text("%s", function), *end = name;
-    for (const char *at = function; at < hash - 2;) {
-        size_t i = 0;
-        while (i < SPELLINGS && strncmp(at, spellings[i][0], strlen(spellings[i][0])) != 0) i++;
-        end = i < SPELLINGS ? mempcpy(end, spellings[i][1], strlen(spellings[i][1]))
-                            : mempcpy(end, at, 1);
-        at += i < SPELLINGS ? strlen(spellings[i][0]) : 1;
-    }
-    *end = '\0';
-    return name;
-}
-
 const char *short_function_name(const char *function) {
-    const char *in_rust = as_in_rust(function);
+    const char *in_rust = rust_path(function);
     return in_rust ? in_rust : without_types(function);
 }
 
@@ -70,26 +48,45 @@ static bool starts_with_any(const char *name, const char *const *prefixes) {
     return false;
 }
 
-/* Those of C and OpenMP are needed only for a program that is linked statically. */
 bool is_library_function(const char *short_name) {
-    static const char *const prefixes[] = {
-        "std::",   "core::", "__gnu_cxx::", "__gthread_",  "__lll_",     "__futex_",
-        "__libc_", "__GI_",  "__pthread_",  "___pthread_", "__new_sem_", "__clone",
-        "_IO_",    "_int_",  "GOMP_",       "gomp_",       NULL};
-    static const char *const names[] = {"_start",
-                                        "start_thread",
+    static const char *const prefixes[] = {"std::",
+                                           "core::",
+                                           "alloc::",
+                                           "__gnu_cxx::",
+                                           "__gthread_",
+                                           "__interceptor_",
+                                           "os::PlatformEvent::",
+                                           NULL};
+    return starts_with_any(short_name, prefixes) || strcmp(short_name, "_start") == 0;
+}
+
+/* C reserves the names that start with an underscore, and most of glibc's have such an alias. */
+bool is_in_c_library(const char *short_name) {
+    static const char *const prefixes[] = {"_", "pthread_", "sem_", "GOMP_", "gomp_", NULL};
+    static const char *const names[] = {"start_thread",
                                         "clone",
                                         "clone3",
                                         "syscall",
                                         "do_futex_wait",
-                                        "sem_wait",
-                                        "sem_timedwait",
-                                        "pthread_mutex_lock",
-                                        "pthread_rwlock_rdlock",
-                                        "pthread_rwlock_wrlock",
-                                        "pthread_cond_wait",
-                                        "pthread_cond_timedwait",
-                                        "pthread_barrier_wait",
+                                        "usleep",
+                                        "nanosleep",
+                                        "clock_nanosleep",
+                                        "malloc",
+                                        "calloc",
+                                        "realloc",
+                                        "free",
+                                        "cfree",
+                                        "tcache_init",
+                                        "arena_get2",
+                                        "printf",
+                                        "fprintf",
+                                        "vfprintf",
+                                        "fwrite",
+                                        "fputs",
+                                        "puts",
+                                        "fflush",
+                                        "rand",
+                                        "random",
                                         NULL};
     return starts_with_any(short_name, prefixes) || words_have(words_of(names), short_name);
 }

@@ -9,3 +9,5 @@ const char *short_function_name(const char *function);
 bool is_library_function(const char *short_name);
 bool is_library_source(const char *file);
 bool is_library_module(const char *path);
+/* This is only a guess, for a statically linked function that has no debug information. */
+bool is_in_c_library(const char *short_name);

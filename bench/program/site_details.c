@@ -6,6 +6,7 @@
 #include "system/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A site's stacks are named until those that are left have less than this share of its time, or of
  * the run's. */
@@ -96,6 +97,19 @@ static struct named_details *name_locks(struct site_namer *namer, struct lock_to
     return of_site;
 }
 
+/* A stripped program keeps the names that it exports, and a frame with a name ends in its place. */
+static void add_named_caller(struct site *site, struct words frames) {
+    const char **name = &site->at[S_SITE].text, *caller = NULL;
+    if (site->at[S_FUNCTION].text) return;
+    for (size_t i = 0; i < frames.count; i++) {
+        if (caller && strncmp(*name, frames.at[i], strlen(frames.at[i])) == 0) {
+            *name = text("%s under %.*s", *name, (int)(strrchr(caller, '(') - 1 - caller), caller);
+            return;
+        }
+        if (text_ends_with(frames.at[i], ")") && strstr(frames.at[i], " (")) caller = frames.at[i];
+    }
+}
+
 static void store_site(struct site_namer *namer, struct named_details details, double run_ns,
                        struct site *site) {
     if (details.count == 0) return;
@@ -115,6 +129,7 @@ static void store_site(struct site_namer *namer, struct named_details details, d
         ARRAY_ADD(&waits, wait);
     }
     site_waits_store(site, waits);
+    add_named_caller(site, waits.at[0].frames);
 }
 
 void store_details(struct site_namer *namer, struct wait_details details, struct profile *profile) {

@@ -27,6 +27,7 @@ struct named_frame {
 struct named_module {
     const char *path;
     struct symbols symbols; /* It has no module if the file cannot be read. */
+    bool has_own_c_library; /* It is linked statically. */
     struct named_frame *buckets[BUCKETS];
 };
 
@@ -37,6 +38,8 @@ static struct named_module *module_named(struct site_namer *namer, const char *p
     struct error unreadable; /* Its frames then go by their offsets. */
     module->path = path;
     if (*path) symbols_open(path, &module->symbols, &unreadable);
+    module->has_own_c_library =
+        module->symbols.module && symbols_define(&module->symbols, "__libc_start_main");
     ARRAY_ADD(&namer->modules, module);
     return module;
 }
@@ -73,7 +76,9 @@ static const struct named_frame *frame_named(struct site_namer *namer, struct fi
         if (source->function) place.short_name = short_function_name(source->function);
         place.is_library = is_library_module(module->path) ||
                            (source->file && is_library_source(source->file)) ||
-                           (place.short_name && is_library_function(place.short_name));
+                           (place.short_name && is_library_function(place.short_name)) ||
+                           (place.short_name && !source->file && module->has_own_c_library &&
+                            is_in_c_library(place.short_name));
         ARRAY_ADD(frame, place);
     }
     return frame;
@@ -173,12 +178,14 @@ struct words name_frames(struct site_namer *namer, struct call_stack stack) {
 }
 
 const char *name_library_call(struct site_namer *namer, struct call_stack stack) {
+    static const char alias[] = "__libc_";
     const char *name = NULL;
     for (size_t i = 0; i < stack.count; i++) {
         const struct named_frame *frame = frame_named(namer, stack.at[i]);
         for (const struct place *place = frame->at; place < frame->at + frame->count; place++) {
             if (!place->is_library) return name;
             name = place->short_name ? place->short_name : basename(frame->address.module);
+            if (strncmp(name, alias, strlen(alias)) == 0) name += strlen(alias);
             name = printable_part(name, LONGEST_NAME);
         }
     }

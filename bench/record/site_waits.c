@@ -222,5 +222,11 @@ struct site_waits site_waits_of(const struct site *site) {
         rest_ns -= wait->wait_ns;
         if (wait->frames.count == 0) words_add(&wait->frames, site->at[S_SITE].text);
     }
+    /* Each time was rounded down. */
+    struct site_wait *rest = &waits.at[waits.count - 1];
+    if (waits.count > 1 && rest->wait_ns <= (double)waits.count) {
+        waits.at[0].wait_ns += rest->wait_ns;
+        waits.count--;
+    }
     return site_waits_merged(waits);
 }

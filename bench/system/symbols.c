@@ -47,6 +47,15 @@ void symbols_close(struct symbols *symbols) {
     *symbols = (struct symbols){0};
 }
 
+bool symbols_define(const struct symbols *symbols, const char *name) {
+    for (int i = dwfl_module_getsymtab(symbols->module); i-- > 0;) {
+        GElf_Sym symbol;
+        const char *own = dwfl_module_getsym(symbols->module, i, &symbol, NULL);
+        if (own && symbol.st_shndx != SHN_UNDEF && strcmp(own, name) == 0) return true;
+    }
+    return false;
+}
+
 /* libdw offers the nearest symbol even when the address lies past its end. */
 const char *symbols_name(const struct symbols *symbols, uint64_t address, uint64_t *offset) {
     GElf_Sym symbol;

@@ -23,6 +23,7 @@ struct symbols {
 
 bool symbols_open(const char *path, struct symbols *symbols, struct error *error);
 void symbols_close(struct symbols *symbols);
+bool symbols_define(const struct symbols *symbols, const char *name);
 
 /* An address is one of the file's own: the address at run time less the load bias. For a return
  * address, subtract 1 to get the call. There is always at least one place. */

@@ -40,7 +40,10 @@ overhead() {
             jq -c ".sites[0].elapsed_ns / 1e9 | [100 * (. / $plain - 1), 1000 * ($whole - .)]"
     done >"$work/pairs"
     jq '.[0]' "$work/pairs" | median | tee -a "$work/overheads" >"$work/overhead"
-    target "$1: slowed by profile" "$(<"$work/overhead")" % '. <= 15'
+    target "$1: slowed by profile" "$(<"$work/overhead")" % '. <= 10'
+    # The median of n pairs lies between these ranks about 19 times in 20.
+    jq -rs --arg name "$1" 'map(.[0] | round) | sort | ([length / 2 - (length | sqrt), 0] | max | floor) as $rank
+        | "\($name): the median is between \(.[$rank])% and \(.[-1 - $rank])%"' "$work/pairs"
     printf '%s: lockbench takes %.0f ms before and after\n' "$1" "$(jq '.[1]' "$work/pairs" | median)"
 }
 

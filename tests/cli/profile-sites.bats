@@ -27,6 +27,8 @@ holds() {
     site "append (names.c:$line)" '.acquisitions == 100 and .locks == 1'
     site stats_mutex_lock '.acquisitions == 200 and .locks == 1'
     holds '.sites | length == 2'
+    ran names many-callers
+    site append '.acquisitions == 13'
 }
 
 @test "each lock has its name, its process and its stacks, in the text, the file and JSON" {
@@ -86,7 +88,7 @@ holds() {
 }
 
 @test "waiting for work is no site, even if the workers wake each other" {
-    for way in broadcasting-pool cascading-pool pipeline; do
+    for way in broadcasting-pool cascading-pool pipeline joining; do
         ran sleeps $way
         holds 'all(.sites[]; .kind == "mutex")'
     done

@@ -102,7 +102,8 @@ struct wake_up {
     uint64_t
         upstream; /* a bit for each thread that has handed on to the waker, through any others */
     uint32_t path, slot; /* The slot is counted from 1. */
-    bool waits_there;    /* The waker has itself waited on this object. */
+    bool took_it_once;   /* It has taken this semaphore only once, and never slept on it. */
+    bool waits_there;    /* The waker has itself waited on this object, or holds this semaphore. */
     /* The latest wait that was not for a lock, in the chain of wake-ups that led to this one. */
     enum wait_reason chain_reason;
     uint64_t chain_ns;
@@ -110,8 +111,13 @@ struct wake_up {
 
 /* Tells the sleepers on the objects with one hash who woke them. */
 struct mailbox {
-    alignas(64) atomic_uint sleepers, wake_ups;
-    struct wake_up latest;
+    alignas(64) atomic_uint sleepers;
+    /* A waker that does not wait there is kept apart, so that others' later calls cannot hide it.
+     */
+    struct mail {
+        atomic_uint count;
+        struct wake_up latest;
+    } from_waiters, from_others;
 };
 
 /* What all threads add to for one path. Each timed sample counts as often as it stands for. */

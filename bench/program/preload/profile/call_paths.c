@@ -97,8 +97,9 @@ static void note_what_calls_did(uint32_t number, unsigned holder) {
         if (wrapper) wrapper->has_returned_holding = true;
     }
     struct call *call = call_at(addresses[holder]);
-    if (call && ++call->times_released >= LESSONS && !call->has_returned_holding)
-        stack_walk_end_at(addresses, holder + 1, area->paths[number].kind, number);
+    if (!call || ++call->times_released < LESSONS || call->has_returned_holding) return;
+    own_paths[number].lessons_left = 0; /* Its outer frames will no longer be those of the stack. */
+    stack_walk_end_at(addresses, holder + 1, area->paths[number].kind, number);
 }
 
 /* std::lock may give a lock back at once and try again, so the outermost holder counts. */

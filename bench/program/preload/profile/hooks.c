@@ -1,4 +1,4 @@
-/* Counts each of the program's lock calls and passes it on to glibc.
+/* Counts each of the program's lock calls, and does what it asks.
  *
  * Every acquisition is counted. It tries the lock first, and reads the clock only if that fails, so
  * every wait is timed too. Holds and gaps are timed for a random sample. */

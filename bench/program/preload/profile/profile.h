@@ -76,8 +76,8 @@ struct sleep {
     struct timed_wait wait; /* It has no tally if the sleep is not timed. */
     const void *object;
     enum lock_kind kind;
-    uint32_t mutex_path; /* by which the thread took a condition's mutex */
-    unsigned earlier_wake_ups;
+    uint32_t mutex_path;                          /* by which the thread took a condition's mutex */
+    unsigned mail_from_waiters, mail_from_others; /* the counts before it */
 };
 struct sleep sleep_begin(void *object, enum lock_kind kind, struct caller caller);
 /* The last `retake_ns` of it were spent waiting for a mutex. */
