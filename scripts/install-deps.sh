@@ -14,7 +14,7 @@ ci)
     other=aarch64-linux-gnu other_libc=arm64
     if [[ $(uname -m) == aarch64 ]]; then other=x86-64-linux-gnu other_libc=amd64; fi
     wanted=("${tests[@]}" "${rivals[@]}" clang clang-format clang-tidy libclang-rt-dev libomp-dev
-        shellcheck mandoc qemu-user "gcc-$other" "libc6-dev-$other_libc-cross")
+        python3 shellcheck mandoc qemu-user "gcc-$other" "libc6-dev-$other_libc-cross")
     ;;
 *)
     echo "usage: $0 demo|test|rivals|ci" >&2

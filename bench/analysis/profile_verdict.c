@@ -105,14 +105,6 @@ static bool is_too_short(const union value *run, const struct time_account *acco
            !was_at_rest;
 }
 
-/* Threads that wait for work or for I/O do not make a lock matter less to those that work. */
-static bool hinders_working_threads(const union value *run, const struct profile_findings *found) {
-    const struct time_account *account = &found->account;
-    return found->has_account && found->wait_ns >= notable_ns(run) &&
-           found->wait_ns >=
-               NOTABLE_SHARE * (account->total_ns - account->idle_ns - account->io_ns);
-}
-
 static void doubt_account(const struct profile *profile, struct profile_findings *found) {
     const union value *run = profile->at[0].at;
     found->account = account_of(run, found->wait_ns);
@@ -125,6 +117,9 @@ static void doubt_account(const struct profile *profile, struct profile_findings
         run[S_LOOKS].number < (double)LEAST_LOOKS ||
         found->account.total_ns <= fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number) / 2;
     found->has_account = !found->doubts[DOUBT_FEW_LOOKS];
+    double working_ns = found->account.total_ns - found->account.idle_ns - found->account.io_ns;
+    if (found->has_account && working_ns > 0)
+        found->working_share = found->account.lock_wait_ns / working_ns;
     found->doubts[DOUBT_SHORT] = is_too_short(run, &found->account);
     /* Two kinds of waiting that are each too small to matter may matter together. */
     double seen_ns = found->wait_ns < notable_ns(run) ? found->wait_ns : 0;
@@ -150,6 +145,20 @@ static bool can_swap(const struct profile *profile) {
     return false;
 }
 
+/* Threads that wait for work or for I/O do not make a lock matter less to those that work. */
+static bool is_much(double wait_ns, const union value *run, const struct profile_findings *found) {
+    if (!(wait_ns > 0)) return false;
+    double part = wait_ns / found->wait_ns;
+    return part * found->waiting_share >= NOTABLE_SHARE ||
+           (wait_ns >= notable_ns(run) && part * found->working_share >= NOTABLE_SHARE);
+}
+
+/* A count of samples scatters by its square root. This is twice that, as a time. */
+static double chance_ns(const union value *run, double sampled_ns) {
+    double sample_ns = run[S_ELAPSED].number / fmax(1, run[S_LOOKS].number);
+    return fmin(sampled_ns, 2 * sqrt(sampled_ns * sample_ns));
+}
+
 struct profile_findings profile_findings_of(const struct profile *profile) {
     const union value *run = profile->at[0].at;
     struct profile_findings found = {.wait_ns = total_of(profile, S_WAIT),
@@ -161,10 +170,12 @@ struct profile_findings profile_findings_of(const struct profile *profile) {
         found.waiting_share = fmin(found.wait_ns / run[S_THREAD_TIME].number, 1);
     found.doubts[DOUBT_NO_ACCOUNT] = !has_account(run);
     if (has_account(run)) doubt_account(profile, &found);
-    bool waits_much = found.waiting_share >= NOTABLE_SHARE || hinders_working_threads(run, &found);
-    bool is_doubted = false;
+    double margin_ns = chance_ns(run, found.sampled_wait_ns), sure_ns = found.wait_ns - margin_ns;
+    bool waits_much = is_much(sure_ns, run, &found), is_doubted = false;
+    found.doubts[DOUBT_CHANCE] =
+        !waits_much && sure_ns < notable_ns(run) && found.wait_ns + margin_ns >= notable_ns(run);
     found.doubts[DOUBT_UNRECORDED] = run[S_UNRECORDED].number > 0;
-    found.doubts[DOUBT_DILUTED] = !waits_much && found.wait_ns >= notable_ns(run);
+    found.doubts[DOUBT_DILUTED] = !waits_much && sure_ns >= notable_ns(run);
     found.doubts[DOUBT_FAILED_TRIES] =
         found.failed_tries >=
         fmax(NOTABLE_TRIES, NOTABLE_SHARE * total_of(profile, S_ACQUISITIONS));

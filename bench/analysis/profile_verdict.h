@@ -16,6 +16,7 @@ enum profile_doubt {
     DOUBT_FEW_LOOKS,  /* The threads were sampled too seldom, or most were missed. */
     DOUBT_SHORT,      /* The threads ran so briefly that they need not have met. */
     DOUBT_DILUTED,    /* The waiting is small only beside threads that did not run. */
+    DOUBT_CHANCE,     /* Too few samples were in locks to say whether that is much. */
     DOUBT_FAILED_TRIES,
     DOUBT_UNEXPLAINED, /* The threads were blocked for long in waits that we did not see. */
     DOUBT_SLEEPS,      /* They were blocked often in such waits. */
@@ -33,6 +34,8 @@ struct profile_findings {
     enum profile_verdict verdict;
     bool doubts[PROFILE_DOUBTS];
     double wait_ns, waiting_share; /* The share is of the lifetimes of threads that take locks. */
+    double
+        working_share; /* of the time not spent waiting for work or I/O, or 0 without an account */
     double sampled_wait_ns, barrier_wait_ns; /* These are parts of that time. */
     double failed_tries, unexplained_sleeps;
     bool has_account;

@@ -32,8 +32,7 @@ static const char *unexplained_in_words(const struct site *run,
                 "semaphore or a condition variable; profile the program again.";
     if (run->at[S_UNCLEAR].number > account->unexplained_ns / 2) {
         const char *site = run->at[S_UNCLEAR_SITE].text;
-        cause = text("They waited%s while others worked, which may have been for a lock or for "
-                     "something to do.",
+        cause = text("They waited%s for what may have been a lock or something to do.",
                      site ? text(", above all at %s,", site) : "");
     }
     return text("%s of all threads' time is unexplained (%s, beside %s of CPU time). %s",
@@ -71,6 +70,8 @@ static const char *doubt_in_words(enum profile_doubt doubt, const struct site *r
         return text("The threads were mostly not running, and used only %s of CPU time, so the "
                     "waiting may still matter.",
                     show_time(run, S_CPU_TIME));
+    case DOUBT_CHANCE:
+        return "Too few samples were in locks to say whether that is much; try a longer run.";
     case DOUBT_FAILED_TRIES:
         return text("%.0f tries failed, and time in the program's own retry loops is not counted "
                     "as waiting.",
@@ -107,6 +108,9 @@ static struct words verdict_in_words(const struct profile *profile,
                                    found->sampled_wait_ns < found->wait_ns
                                        ? show_share(found->sampled_wait_ns / found->wait_ns)
                                        : "All"));
+    if (found->verdict == PROFILE_LOCKS && found->working_share > 1.5 * found->waiting_share)
+        words_add(&sentences, text("Leaving out the waits for work and I/O, the share is %s.",
+                                   show_share(found->working_share)));
     if (found->verdict == PROFILE_LOCKS && found->barrier_wait_ns > found->wait_ns / 2)
         words_add(&sentences, "Most of it is at barriers, where threads wait for the slowest; see "
                               "first whether their shares of the work are even.");

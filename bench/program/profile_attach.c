@@ -25,7 +25,9 @@ bool command_of_process(pid_t process, struct words *command, struct error *erro
     return true;
 }
 
-static void sample_until(struct sampler_state *sampler, uint64_t end_ns) {
+/* However costly the looks are, there must be enough for an account. */
+static void sample_for(struct sampler_state *sampler, uint64_t duration_ns) {
+    uint64_t end_ns = now_ns() + duration_ns, longest_pause_ns = duration_ns / 16;
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
@@ -34,6 +36,7 @@ static void sample_until(struct sampler_state *sampler, uint64_t end_ns) {
     for (;;) {
         uint64_t pause_ns = sampler_look(sampler), now = now_ns();
         if (now >= end_ns || sampler->living_threads == 0) return;
+        if (pause_ns > longest_pause_ns) pause_ns = longest_pause_ns;
         struct timespec pause = to_timespec(pause_ns < end_ns - now ? pause_ns : end_ns - now);
         if (sigtimedwait(&stops, NULL, &pause) > 0) end_ns = 0;
     }
@@ -42,9 +45,9 @@ static void sample_until(struct sampler_state *sampler, uint64_t end_ns) {
 struct profile profile_attach(pid_t process, uint64_t duration_ns, const struct site *labels) {
     struct sampler_state sampler = {0};
     struct site totals = *labels;
-    uint64_t start_ns = now_ns();
     sampler_start(&sampler, process, RUNNING_PROCESS);
-    sample_until(&sampler, start_ns + duration_ns);
+    uint64_t start_ns = now_ns();
+    sample_for(&sampler, duration_ns);
     totals.at[S_ELAPSED].number = (double)(now_ns() - start_ns);
     totals.at[S_PID].number = process;
     totals.at[S_EXIT_CODE].number = 0;

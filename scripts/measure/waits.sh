@@ -42,41 +42,50 @@ view() {
     esac
 }
 
-# first WHAT PATTERN: the verdict is `locks`, and the pattern matches the first site
+# first WHAT PATTERN: the verdict is `locks`, and the pattern matches the first site or its variable
 first() {
-    target "$1: first, at $(jq -r '.sites[0].site' "$work/json" | cut -c-24)" \
-        "$(jq --arg site "$2" 'if .verdict == "locks" and (.sites[0].site | test($site)) then 1 else 0 end' "$work/json")" \
+    target "$1: first, at $(jq -r '.sites[0].site | split(" ")[0]' "$work/json")" \
+        "$(jq --arg site "$2" 'if .verdict == "locks" and (.sites[0] | .site + .variable | test($site)) then 1 else 0 end' "$work/json")" \
         '' '. == 1'
 }
 
+# Where the release is seen, the function that waits is a wrapper, and its caller is the site.
 timed() {
     local way each lost
     build_ways
     for way in ${WAYS:-mutex rwlock condition semaphore barrier futex stdio}; do
         for each in "${views[@]}"; do
             view "$each" "$way" "$length"
-            lost=$(jq --arg site "wait_at_$way" '.sites[0] | if .site | startswith($site) then .wait_ns else 0 end' "$work/json")
+            lost=$(jq --arg site "wait_at_$way" '.sites[0] | if tostring | contains($site) then .wait_ns else 0 end' "$work/json")
             target "$way, $each: error of the first site" "100 * ($lost / $(<"$work/output") - 1)" % 'fabs <= 20'
         done
     done
 }
 
-# The server listens on a Unix socket alone. Eight clients update one row.
+# The server listens on a Unix socket alone. Eight clients update one row, and then ask for how many
+# milliseconds it has itself seen them wait. Without its log's flushes, that row is the bottleneck.
 mariadb_hot_row() {
     local socket=--socket=$work/mariadb.sock data=(--no-defaults --datadir="$work/data" --user="$(id -un)")
     mariadb-install-db "${data[@]}" --auth-root-authentication-method=normal >/dev/null
-    echo 'create database if not exists shop; create table shop.stock (id int primary key, n int); insert into shop.stock values (1, 0);' >"$work/start.sql"
-    profile --ready="mariadb-admin --no-defaults $socket -uroot ping" \
-        --client="mariadb-slap --no-defaults $socket -uroot --create-schema=shop --concurrency=8 --number-of-queries=8000 '--query=update stock set n = n + 1 where id = 1'" \
-        -- mariadbd "${data[@]}" "$socket" --skip-networking --init-file="$work/start.sql"
+    printf '%s;\n' 'create database shop' 'create table shop.stock (id int primary key, n int)' \
+        'insert into shop.stock values (1, 0)' >"$work/start.sql"
+    cat >"$work/client" <<END
+mariadb-slap --no-defaults $socket -uroot --create-schema=shop --concurrency=8 --number-of-queries=16000 --silent \\
+    --delimiter=';' --query='begin; update stock set n = n + 1 where id = 1; select benchmark(2000, md5(n)) from stock; commit'
+mariadb --no-defaults $socket -uroot -Nse "show status like 'Innodb_row_lock_time'" | cut -f2
+END
+    profile --ready="mariadb-admin --no-defaults $socket -uroot ping" --client="sh $work/client" \
+        -- mariadbd "${data[@]}" "$socket" --skip-networking --init-file="$work/start.sql" --innodb-flush-log-at-trx-commit=0
+    target 'MariaDB, one hot row: first site against its row lock time' \
+        "100 * ($(jq '.sites[0].wait_ns' "$work/json") / 1e6 / $(<"$work/output") - 1)" % 'fabs <= 20'
 }
 
 real() {
     local program
     for program in ${REAL:-mariadb python java rust openmp malloc}; do
         case $program in
-        mariadb) mariadb_hot_row && first 'MariaDB, one hot row' '^lock_wait' ;;
-        python) profile -- python3 "$sources/gil.py" && first "Python's GIL" 'take_gil|PyEval_' ;;
+        mariadb) mariadb_hot_row && first 'MariaDB, one hot row' 'lock_wait|mariadbd' ;;
+        python) profile -- python3 "$sources/gil.py" && first "Python's GIL" 'take_gil|_PyRuntime' ;;
         java)
             javac -d "$work" "$sources/Monitor.java"
             profile -- java -cp "$work" Monitor && first 'a Java monitor' 'ObjectMonitor::[Ee]nter|monitor_?enter'
@@ -106,17 +115,22 @@ innocent() {
     done
 }
 
-# With --pid, all of lockbench's CPU time is the sampler's, but for its start and its report.
+# With --pid, all of lockbench's CPU time is the sampler's. It looks more often at first.
 cost() {
-    local run TIMEFORMAT='100 * (%U + %S) / %R' share
+    local run program sampler early late
     build_ways
     for run in 'condition 4' 'idle-pool 4000'; do
-        "$work/ways" "${run% *}" 11000 "${run#* }" >/dev/null &
-        sleep 0.5
-        share=$({ time "$lockbench" profile --pid=$! --duration=10s --output="$work/profile.csv" --force 2>/dev/null; } 2>&1)
-        wait $!
-        target "sampling ${run#* } threads, $("$lockbench" report "$work/profile.csv" --format=json | jq .account.samples) times: share of one CPU" \
-            "$share" % '. <= 5'
+        "$work/ways" "${run% *}" 60000 "${run#* }" >/dev/null &
+        program=$!
+        sleep 1
+        "$lockbench" profile --pid="$program" --duration=1min --output="$work/profile.csv" --force 2>/dev/null &
+        sampler=$!
+        sleep 3 && read -r early _ <"/proc/$sampler/schedstat"
+        sleep 12 && read -r late _ <"/proc/$sampler/schedstat"
+        kill "$program"
+        wait
+        printf 'sampling %s threads: %d ms of CPU time in the first 3 s\n' "${run#* }" $((early / 1000000))
+        target "sampling ${run#* } threads: share of one CPU after that" "100 * ($late - $early) / 12e9" % '. <= 3'
     done
 }
 

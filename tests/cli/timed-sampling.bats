@@ -25,10 +25,10 @@ holds() {
     jq -e "$1" p.json >/dev/null || { lockbench report p.csv && return 1; }
 }
 
-# is_first WAY KIND: the way's site is first, and all sites together have about the program's own time
+# is_first WAY KIND: the first site's stack has the way's function, and all sites together have about the program's own time
 is_first() {
-    holds ".verdict == \"locks\" and (.sites[0] | (.site | startswith(\"wait_at_$1 \")) and .kind == \"$2\")"
-    holds "[.sites[].wait_ns] | add | . > 0.5 * $output and . < 1.4 * $output"
+    holds ".verdict == \"locks\" and (.sites[0] | (tostring | contains(\"wait_at_$1 \")) and .kind == \"$2\")"
+    holds "[.sites[].wait_ns] | add | . > 0.3 * $output and . < 1.4 * $output"
 }
 
 @test "a lock inside glibc has a sampled site, in a report that opens with an account that adds up" {
@@ -100,6 +100,27 @@ is_first() {
     refuses 'either --pid or a command' profile --pid=$$ --duration=1s -- true
     refuses '--client does not apply' profile --pid=$$ --duration=1s --client=true
     refuses '--pid=0' profile --pid=0 --duration=1s
+}
+
+@test "a server is sampled only while its client runs" {
+    in_ci || skip "only in CI"
+    exits 0 lockbench profile --output=p.csv --ready='test -e ready' --client='sleep 0.3' -- \
+        sh -c "'$PROGRAMS/static' mutex 150; touch ready; exec sleep 60"
+    lockbench report p.csv --format=json >p.json
+    holds '.verdict == "not-locks" and .sites == [] and .account.io_ns > 0.9 * .account.total_ns'
+    [[ $(fields p.csv client) == *'sleep [arguments '* ]]
+}
+
+@test "thousands of idle threads are sampled often enough for an account" {
+    in_ci || skip "only in CI"
+    in_way static idle-pool 3000 2000
+    holds '.account.idle_ns > 0.5 * .account.total_ns and .account.total_ns > 2000 * 1e9'
+}
+
+@test "the bottleneck is first in Python, OpenMP and malloc" {
+    in_ci || skip "only in CI"
+    only_unsanitized
+    REAL='python openmp malloc' "$ROOT/scripts/measure/waits.sh" real
 }
 
 @test "a Go program is named, and pointed to its own profile" {

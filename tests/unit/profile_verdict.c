@@ -103,6 +103,18 @@ static void threads_at_rest_do_not_hide_a_lock(void **state) {
     assert_int_equal(verdict_of(site), PROFILE_NOT_LOCKS);
 }
 
+static void a_few_samples_in_a_lock_earn_no_verdict(void **state) {
+    struct site site = resting();
+    site.at[S_WAIT].number = site.at[S_BLOCKED].number = 6e7;
+    assert_int_equal(verdict_of(site), PROFILE_LOCKS);
+    site.at[S_SAMPLED].text = "yes";
+    assert_int_equal(verdict_of(site), PROFILE_UNKNOWN);
+    site.at[S_WAIT].number = site.at[S_BLOCKED].number = 4e7;
+    assert_int_equal(verdict_of(site), PROFILE_UNKNOWN);
+    site.at[S_WAIT].number = site.at[S_BLOCKED].number = 2e8;
+    assert_int_equal(verdict_of(site), PROFILE_LOCKS);
+}
+
 static void a_refusal_to_sample_names_what_would_lift_it(void **state) {
     assert_non_null(strstr(what_would_allow_sampling(0, true), "CAP_SYS_PTRACE"));
     assert_non_null(strstr(what_would_allow_sampling(1, true), "kernel.yama.ptrace_scope=0"));
@@ -115,4 +127,5 @@ SUITE(cmocka_unit_test(one_doubt_is_enough_to_withhold_the_all_clear),
       cmocka_unit_test(the_account_adds_up_and_earns_a_verdict),
       cmocka_unit_test(threads_at_rest_get_the_all_clear_only_if_their_waits_are_explained),
       cmocka_unit_test(threads_at_rest_do_not_hide_a_lock),
+      cmocka_unit_test(a_few_samples_in_a_lock_earn_no_verdict),
       cmocka_unit_test(a_refusal_to_sample_names_what_would_lift_it));

@@ -30,7 +30,8 @@ bool stay_is_in_lock(const struct stay *stay) {
         "__lll_lock_wait",       "__lll_clocklock",      "pthread_mutex_",
         "pthread_rwlock_",       "pthread_barrier_wait", "lock_contended" /* Rust */,
         "read_contended",        "write_contended",      "take_gil" /* Python */,
-        "ObjectMonitor::EnterI", "gomp_mutex_lock_slow"};
+        "ObjectMonitor::EnterI", "gomp_mutex_lock_slow", "pthread_cond_signal",
+        "pthread_cond_broadcast"};
     const struct futex_wait *futex = &stay->futex;
     if (futex->inherits_priority) return true;
     if (is_glibcs_own(stay) && !futex->has_bit_set && futex->expected == 2) return true;
@@ -44,6 +45,8 @@ static enum lock_kind kind_of(const struct stay *stay) {
     if (is_inside(stay, "pthread_barrier_wait")) return LOCK_BARRIER;
     if (is_inside(stay, "pthread_rwlock_")) return LOCK_RWLOCK;
     if (is_inside(stay, "pthread_mutex_")) return LOCK_MUTEX;
+    if (is_inside(stay, "pthread_cond_signal") || is_inside(stay, "pthread_cond_broadcast"))
+        return LOCK_FUTEX;
     if (is_inside(stay, "pthread_cond_"))
         return stay->futex.has_bit_set ? LOCK_CONDITION : LOCK_MUTEX;
     bool is_semaphore = is_glibcs_own(stay) && stay->futex.has_bit_set && stay->futex.expected == 0;

@@ -38,16 +38,19 @@ static struct queue *word_queue(struct queues *queues, const struct stay *stay,
         key_of(stay->futex.word / 8, stay->futex.is_private ? (uintptr_t)stay->thread->process : 0);
     if (stay->futex.expected == 0) key = key_of(key, key_of_frames(stack, FRAMES_TO_THE_CALLER));
     void **place = lookup_place(&queues->words, key);
-    if (!*place) *place = pool_alloc(1, sizeof(struct queue));
-    return *place;
+    if (*place) return *place;
+    struct queue *queue = *place = pool_alloc(1, sizeof *queue);
+    *queue = (struct queue){.is_of_word = true, .expected = stay->futex.expected};
+    return queue;
 }
 
-static void join(struct queues *queues, struct queue *queue, struct stay *stay) {
-    void **place =
-        lookup_place(&queues->memberships, key_of((uintptr_t)queue, (uintptr_t)stay->thread));
-    if (queue->members.count == 0) queue->expected = stay->futex.expected;
-    if (!*place) ARRAY_ADD(&queue->members, stay);
-    *place = stay;
+static struct member *join(struct queues *queues, struct queue *queue, struct thread *thread) {
+    void **place = lookup_place(&queues->memberships, key_of((uintptr_t)queue, (uintptr_t)thread));
+    if (*place) return *place;
+    struct member *member = *place = pool_alloc(1, sizeof *member);
+    member->thread = thread;
+    ARRAY_ADD(&queue->members, member);
+    return member;
 }
 
 struct stay *stay_at(struct queues *queues, struct thread *thread,
@@ -61,9 +64,9 @@ struct stay *stay_at(struct queues *queues, struct thread *thread,
         stay = *place = pool_alloc(1, sizeof *stay);
         *stay = (struct stay){thread, known, futex, address_space_variable(space, futex.word),
                               space->program};
-        join(queues, &known->queue, stay);
+        stay->in_stack_queue = join(queues, &known->queue, thread);
         if (futex.word) stay->word_queue = word_queue(queues, stay, stack);
-        if (futex.word) join(queues, stay->word_queue, stay);
+        if (futex.word) join(queues, stay->word_queue, thread);
     }
     if (futex.word && futex.expected != stay->word_queue->expected)
         stay->word_queue->expects_several = true;
@@ -80,12 +83,20 @@ static struct queue *queue_of(const struct stay *stay) {
     return shares_word ? stay->word_queue : &stay->stack->queue;
 }
 
+/* A stack may end before it shows what the wait is for, as Java's do. So a thread that has waited
+ * with it far less than the others, as one that hands out their jobs, is taken for an outsider. */
+static bool is_peer(const struct queue *queue, const struct member *member) {
+    return queue->is_of_word ||
+           member->waited_ns >= queue->waited_ns / (double)queue->members.count / 10;
+}
+
 static void count_waiter(struct queue *queue, const struct look *look) {
     if (queue->counted_at_ns != look->at_ns) {
         queue->counted_at_ns = look->at_ns;
         queue->waiting = queue->living = 0;
         for (size_t i = 0; i < queue->members.count; i++)
-            queue->living += !queue->members.at[i]->thread->has_ended;
+            queue->living +=
+                !queue->members.at[i]->thread->has_ended && is_peer(queue, queue->members.at[i]);
     }
     queue->waiting++;
 }
@@ -98,6 +109,8 @@ void stay_count_waiter(struct stay *stay, const struct look *look) {
 void stay_go_on_waiting(struct stay *stay, const struct look *look, double ns) {
     const struct queue *queue = queue_of(stay);
     stay->open_ns += ns;
+    stay->in_stack_queue->waited_ns += ns;
+    stay->stack->queue.waited_ns += ns;
     if (look->has_runnable || queue->waiting < queue->living) stay->open_ns_with_holder += ns;
 }
 
@@ -106,7 +119,8 @@ static void survey(struct queue *queue, const struct stay *stay, const struct lo
     if (queue->surveyed_at_ns == look->at_ns) return;
     queue->surveyed_at_ns = look->at_ns;
     queue->outsider_active_at_ns = 0;
-    for (size_t i = 0; i < queue->members.count; i++) queue->members.at[i]->thread->mark = queue;
+    for (size_t i = 0; i < queue->members.count; i++)
+        queue->members.at[i]->thread->mark = is_peer(queue, queue->members.at[i]) ? queue : NULL;
     const struct thread *other = NULL;
     LIST_FOREACH(other, &look->threads->threads, link) {
         bool can_wake = other->process == stay->thread->process || !stay->futex.is_private;

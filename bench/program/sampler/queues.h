@@ -15,10 +15,17 @@ struct queue_evidence {
     double ns_with_holder; /* Meanwhile another thread was where it could have held a lock. */
 };
 
+struct member {
+    struct thread *thread;
+    double waited_ns;
+};
+
 struct queue {
     struct {
-        ARRAY_OF(struct stay *);
-    } members; /* one stay of each thread */
+        ARRAY_OF(struct member *);
+    } members;
+    double waited_ns;
+    bool is_of_word;
     struct queue_evidence evidence;
     uint32_t expected;
     bool expects_several;
@@ -42,6 +49,7 @@ struct stay {
     struct address_in_file variable;
     const char *program;
     struct queue *word_queue;
+    struct member *in_stack_queue;
 
     unsigned looks, fresh_looks; /* At a fresh one, the thread had run since the look before. */
     double seen_ns, waking_ns;   /* blocked, and waiting for a CPU afterwards */

@@ -40,6 +40,8 @@ static void count_switches(struct sampler_state *sampler, struct thread *thread)
     struct thread_history *history = thread->history;
     struct thread_switches *switches = &history->switches, before = *switches;
     thread_read_switches(&sampler->threads, thread, switches);
+    if (history->lacks_first_switches) history->first_switches = before = *switches;
+    history->lacks_first_switches = false;
     history->has_slept = switches->sleeps > before.sleeps;
     history->has_cpu = thread->times.turns > switches->sleeps + switches->preemptions;
 }
@@ -184,16 +186,18 @@ static void follow_wait(struct thread *thread, const struct look *look) {
     stay_go_on_waiting(history->stay, look, history->last_ns);
 }
 
-/* A short run needs early looks. Later there are 100 a second, or as many as take 2% of one CPU;
- * one look that had to open files does not count. The pauses are random, so that they cannot fall
- * into step with the program. */
+/* A short run needs early looks, and the first dozen come soon however many threads there are.
+ * Later there are 100 a second, or as many as take 2% of one CPU; one look that had to open files
+ * does not count. The pauses are random, so that they cannot fall into step with the program. */
 static uint64_t pause_after(struct sampler_state *sampler, uint64_t cost_ns) {
-    enum { FIRST_RATIO = 6, LAST_RATIO = 50, LEAST_COST_NS = 200000 };
+    enum { EARLY_LOOKS = 12, FIRST_RATIO = 6, LAST_RATIO = 50, LEAST_COST_NS = 200000 };
     double usual_ns = (double)(cost_ns < sampler->last_cost_ns ? cost_ns : sampler->last_cost_ns);
-    double ratio = fmin(FIRST_RATIO + 2 * sampler->looks, LAST_RATIO);
+    double least_ns = LEAST_COST_NS * fmin(FIRST_RATIO + 2 * sampler->looks, LAST_RATIO);
+    double pause_ns = fmax(least_ns, usual_ns * LAST_RATIO);
+    if (sampler->looks < EARLY_LOOKS)
+        pause_ns = fmin(fmax(least_ns, usual_ns * FIRST_RATIO), 40 * (double)MS);
     sampler->last_cost_ns = cost_ns;
-    return (uint64_t)(fmax(usual_ns, LEAST_COST_NS) * ratio *
-                      (0.5 + random_unit(&sampler->random)));
+    return (uint64_t)(pause_ns * (0.5 + random_unit(&sampler->random)));
 }
 
 uint64_t sampler_look(struct sampler_state *sampler) {
@@ -226,8 +230,7 @@ void sampler_start(struct sampler_state *sampler, pid_t process, enum sampled_pr
     LIST_FOREACH(thread, &sampler->threads.threads, link) {
         if (!thread->process->is_counted) continue;
         struct thread_history *history = add_history(sampler, thread);
-        thread_read_switches(&sampler->threads, thread, &history->switches);
-        history->first_switches = history->switches;
+        history->lacks_first_switches = true;
         history->first_times = thread->times;
     }
 }

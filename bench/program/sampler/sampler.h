@@ -12,6 +12,7 @@ struct thread_history {
     uint64_t since_ns, until_ns;
     struct thread_times first_times;
     struct thread_switches first_switches, switches;
+    bool lacks_first_switches; /* A thread that was there before us is asked once it has run. */
 
     double seen_ns[SIGHTINGS];
     unsigned fresh_looks[SIGHTINGS]; /* The thread had run since the look before. */

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CLOSED = -1 };
@@ -127,10 +128,17 @@ static void remove_thread(struct thread_list *list, struct thread *thread) {
     if (--thread->process->thread_count == 0) remove_process(list, thread->process);
 }
 
+/* Listing thousands of threads is slow. Their folder has two links more than there are threads. */
+static bool has_all_threads(const struct process *process, const char *folder) {
+    struct stat status;
+    return !process->has_lost_thread && stat(folder, &status) == 0 &&
+           status.st_nlink == process->thread_count + 2;
+}
+
 static void add_threads(struct thread_list *list, struct process *process) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task", process->space.process);
-    DIR *folder = opendir(path);
+    DIR *folder = has_all_threads(process, path) ? NULL : opendir(path);
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
         void **known = lookup_place(&list->threads_by_id, (uint64_t)id);
@@ -142,7 +150,7 @@ static void add_threads(struct thread_list *list, struct process *process) {
         read_times(list, thread);
     }
     if (folder) closedir(folder);
-    process->needs_search = false;
+    process->needs_search = process->has_lost_thread = false;
     if (process->thread_count == 0) remove_process(list, process);
 }
 
@@ -166,7 +174,7 @@ static void search(struct thread_list *list) {
     for (struct process *process = LIST_FIRST(&list->processes), *next = NULL; process;
          process = next) {
         next = LIST_NEXT(process, link);
-        if (process->needs_search) add_threads(list, process);
+        if (process->needs_search || process->has_lost_thread) add_threads(list, process);
     }
     for (struct thread *done = NULL, *first = NULL; (first = LIST_FIRST(&list->threads)) != done;
          done = first)
@@ -198,7 +206,7 @@ void thread_list_update(struct thread_list *list) {
             continue;
         }
         read_times(list, thread);
-        if (thread->has_ended) has_lost_one = thread->process->needs_search = true;
+        if (thread->has_ended) has_lost_one = thread->process->has_lost_thread = true;
     }
     if (may_have_grown(list) || has_lost_one) search(list);
 }

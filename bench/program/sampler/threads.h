@@ -4,7 +4,7 @@
 
 struct process {
     struct address_space space;
-    bool is_counted, has_had_children, needs_search;
+    bool is_counted, has_had_children, has_lost_thread, needs_search;
     unsigned thread_count;
     LIST_ENTRY(process) link;
 };

@@ -8,5 +8,5 @@ __attribute__((noinline)) static void add_to_total(void) {
 
 int main(void) {
 #pragma omp parallel for num_threads(4) schedule(dynamic)
-    for (int i = 0; i < 20000; i++) add_to_total();
+    for (int i = 0; i < 10000; i++) add_to_total();
 }
