@@ -46,6 +46,6 @@ struct lock_losses profile_locks_of(const struct profile *profile) {
     }
     for (size_t i = 0; i < locks.count; i++)
         locks.at[i].stacks = site_waits_merged(locks.at[i].stacks);
-    qsort(locks.at, locks.count, sizeof *locks.at, worst_first);
+    if (locks.count) qsort(locks.at, locks.count, sizeof *locks.at, worst_first);
     return locks;
 }

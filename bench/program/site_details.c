@@ -57,7 +57,7 @@ static struct lock_totals locks_worst_first(struct wait_details details) {
         locks.at[locks.count - 1].end = detail + 1;
         locks.at[locks.count - 1].wait_ns += detail->wait_ns;
     }
-    qsort(locks.at, locks.count, sizeof *locks.at, worst_lock_first);
+    if (locks.count) qsort(locks.at, locks.count, sizeof *locks.at, worst_lock_first);
     return locks;
 }
 
