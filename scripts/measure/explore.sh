@@ -6,7 +6,7 @@
 #   correct     no lock whose source is ours may be accused or take over 5 s, with one seed
 #   kit         each header lock of Concurrency Kit must get a verdict
 #   exhaustive  each spin, queue and combining lock, and a few others, must be searched in full
-#               within 10 s
+#               within 10 s, and each of our barriers with 3 threads over 2 rounds
 #   rival       the three searches for which GenMC's times are known
 # A time is user and system CPU time, compilers included. `explore` does one thing at a time, so on
 # an idle machine that is its wall time too.
@@ -82,6 +82,14 @@ measure_exhaustive() {
     done
 }
 
+measure_barriers() {
+    local barrier
+    for barrier in $(locks_in barrier); do
+        explore --locks="$barrier" --exhaustive --threads=3 --turns=2
+        target "$barrier, 3 x 2: exit code of the search" "$code" '' '. == 0'
+    done
+}
+
 # search_like_genmc FILE THREADS TURNS SECONDS: only acquire and release, as in GenMC's harness
 search_like_genmc() {
     sed -E 's/\.(try_acquire|acquire_until) = [a-z_]+/.\1 = NULL/g' "$root/locks/$1.c" >"$work/plain.c"
@@ -100,9 +108,9 @@ case $part in
 broken) measure_broken ;;
 correct) measure_correct ;;
 kit) measure_kit ;;
-exhaustive) measure_exhaustive ;;
+exhaustive) measure_exhaustive && measure_barriers ;;
 rival) measure_rival ;;
-all) measure_broken && measure_correct && measure_kit && measure_exhaustive && measure_rival ;;
+all) measure_broken && measure_correct && measure_kit && measure_exhaustive && measure_barriers && measure_rival ;;
 *) echo "usage: $0 [broken|correct|kit|exhaustive|rival|all [SEEDS [PATTERN]]]" >&2 && exit 2 ;;
 esac
 finish

@@ -83,15 +83,16 @@ has_barrier() {
     done <lines
 }
 
+# A limit on spinning multiplies the executions, so scripts/measure/explore.sh searches those defaults.
 @test "our barriers pass explore, and an exhaustive search of 3 threads over 2 rounds" {
     only_unsanitized
-    local ours=combining-tree:fan_in=2 count=1
+    local ours=combining-tree:fan_in=2
     if in_ci; then
-        ours+=,barrier count=$((1 + $(find "$ROOT/locks/barrier" -name '*.c' | wc -l)))
-        exits 0 lockbench explore --locks="$ours,pthread-barrier" --threads=13
+        exits 0 lockbench explore --locks=barrier,pthread-barrier --threads=13
+        ours+=,$(basename -s .c "$ROOT"/locks/barrier/*.c | sed -E 's/^central-(yield|sleep)$/&:spin_ns=0/' | paste -sd,)
     fi
     exits 0 lockbench explore --locks="$ours" --exhaustive --budget=20min
-    (($(grep -cE '^  3 threads x 2 +ok ' <<<"$output") == count))
+    (($(grep -cE '^  3 threads x 2 +ok +complete' <<<"$output") == $(tr , '\n' <<<"$ours" | wc -l)))
 }
 
 @test "an exhaustive search finds a barrier's weak order" {
