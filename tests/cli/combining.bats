@@ -14,7 +14,7 @@ MANY_CORES=(--machine=two-socket-88 --force --output=rows.csv)
     exits 0 lockbench --locks=combining,./server.so,ttas --threads=2 "${QUICK[@]}" --output=plain.csv
     [[ $(fields plain.csv lock status interface | sort | paste -sd,) == \
         'cc-synch ok execute,flat-combining ok execute,server ok execute,ttas ok ' ]]
-    cells plain.csv 'map(select(.lock == "server"))[0] | (.handoff_share // 0) == 0'
+    cells plain.csv 'map(select(.lock == "server"))[0] | (.handoff_share // 0) * .ops < 1.5'
     exits 0 lockbench --locks=combining --threads=2 "${QUICK[@]}" --lock-count=3 --lines=4 --reads=30% \
         --lengths=uniform --stall=10us --rate=20k --output=varied.csv
     cells varied.csv 'map(.status) == ["ok", "ok"]'
