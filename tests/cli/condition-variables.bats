@@ -49,8 +49,8 @@ MACHINE=--machine=one-socket-48
 }
 
 @test "a gate starts at two threads, since one has no wait to compare" {
-    lockbench gate queue-condition sequence-condition --metric=wait_p99_ns --dry-run 2>&1 | tr -s ' \n' ' ' |
-        grep 'workload: condition.* threads: 2[,;]'
+    exits 0 lockbench gate queue-condition sequence-condition --metric=wait_p99_ns --dry-run
+    says '^  - threads: 2(,|$)'
 }
 
 @test "a search says which wake-up went missing" {
