@@ -18,8 +18,9 @@ struct log_ratios {
     ARRAY_OF(double);
 };
 
-/* The error rate is divided over the contenders and the looks (Bonferroni). The first look gets
- * half of it, since most calls are made there. */
+/* With a budget, the search gets half of the error rate, which is divided over the contenders and
+ * the looks (Bonferroni). Its first look gets half of that, since most calls are made there. The
+ * other half is for the fresh pairs of a leader that the search could not call faster. */
 struct error_rates {
     double first_passes, at_first_look, at_later_look;
 };
@@ -27,7 +28,21 @@ struct error_rates {
 static struct error_rates error_rates_for(size_t contenders, bool has_budget, double first_passes) {
     double each = FALSE_CALL_RATE / (double)(contenders ? contenders : 1);
     if (!has_budget) return (struct error_rates){INFINITY, each};
-    return (struct error_rates){first_passes, each / 2, each / 2 / (SWAP_LOOKS - 1)};
+    return (struct error_rates){first_passes, each / 4, each / 4 / (SWAP_LOOKS - 1)};
+}
+
+/* A machine keeps its state for seconds, so neighbouring pairs are alike, and say less than their
+ * number suggests. The means of stretches of pairs show that. This is their interval's reach. */
+static double reach_of_stretches(struct log_ratios ratios, double alpha) {
+    enum { STRETCHES = 6, LEAST_PAIRS = 4 * STRETCHES };
+    double means[STRETCHES];
+    if (ratios.count < LEAST_PAIRS) return 0;
+    for (size_t i = 0; i < STRETCHES; i++) {
+        size_t start = i * ratios.count / STRETCHES, end = (i + 1) * ratios.count / STRETCHES;
+        means[i] = mean_of(ratios.at + start, end - start);
+    }
+    return student_critical(alpha, STRETCHES - 1) *
+           sqrt(variance_of(means, STRETCHES) / (double)STRETCHES);
 }
 
 static struct interval interval_of(struct log_ratios ratios, struct error_rates rates) {
@@ -95,6 +110,11 @@ static void judge(struct swap_entry *entry, struct group native, struct error_ra
     struct log_ratios costs = paired(entry->rows, native, C_CPU_PER_OP);
     struct interval interval = interval_of(speeds, rates);
     entry->scatter = sqrt(variance_of(speeds.at, speeds.count));
+    if (entry->is_afresh) {
+        double reach = reach_of_stretches(speeds, rates.at_first_look);
+        interval.low = fmin(interval.low, interval.estimate - reach);
+        interval.high = fmax(interval.high, interval.estimate + reach);
+    }
     entry->verdict = verdict_of(entry, speeds, interval);
     entry->speed_up = as_ratios(interval);
     entry->cpu_cost = as_ratios(interval_of(costs, rates));
@@ -130,20 +150,32 @@ static bool is_unsettled(const struct swap_entry *entry) {
            (entry->verdict == SWAP_ERRATIC && entry->rows.count < PAIRS_TO_BE_ERRATIC);
 }
 
+/* With a budget, a lock that only seems faster gets the chance to show it in fresh pairs. */
+static struct swap_entry *first_in_line(const struct swap_ranking *ranking, bool has_budget) {
+    struct swap_entry *promising = NULL;
+    for (struct swap_entry *entry = ranking->at; entry < ranking->at + ranking->count; entry++) {
+        if (!may_be_advised(entry)) continue;
+        if (entry->verdict == SWAP_FASTER) return entry;
+        if (!promising && has_budget && entry->verdict == SWAP_WITHIN_NOISE &&
+            entry->speed_up.estimate > 1 + LEAST_DIFFERENCE)
+            promising = entry;
+    }
+    return promising;
+}
+
 /* Whether a lock beats native no longer matters once it is clearly behind the leader. */
-static struct swap_entry *find_leader(struct swap_ranking *ranking, struct error_rates rates) {
-    struct swap_entry *end = ranking->at + ranking->count, *leader = ranking->at;
-    while (leader < end && !(leader->verdict == SWAP_FASTER && may_be_advised(leader))) leader++;
-    for (struct swap_entry *entry = ranking->at; entry < end; entry++) {
+static void relate_to_leader(struct swap_ranking *ranking, struct swap_entry *leader,
+                             struct error_rates rates) {
+    for (struct swap_entry *entry = ranking->at; entry < ranking->at + ranking->count; entry++) {
         entry->is_close_call |= is_unsettled(entry);
-        if (leader == end || entry == leader) continue;
+        if (!leader || entry == leader) continue;
         if (entry->verdict != SWAP_FASTER && !entry->is_close_call) continue;
         enum relation relation = relation_to(leader, entry, rates);
-        if (entry->verdict == SWAP_FASTER && may_be_advised(entry)) entry->to_best = relation;
+        bool is_rival = entry->verdict == SWAP_FASTER || leader->verdict != SWAP_FASTER;
+        if (is_rival && may_be_advised(entry)) entry->to_best = relation;
         entry->is_close_call = relation == RELATION_UNDECIDED && may_be_advised(entry);
         leader->is_close_call |= entry->is_close_call;
     }
-    return leader < end ? leader : NULL;
 }
 
 static struct group rows_of_stage(struct group rows, bool afresh) {
@@ -161,9 +193,11 @@ static void judge_leader(struct swap_ranking *ranking, struct swap_entry *leader
     ranking->leader = leader;
     ranking->leader_in_search = leader->speed_up.estimate;
     if (fresh.count) {
+        double alpha = leader->verdict == SWAP_FASTER ? FALSE_CALL_RATE : FALSE_CALL_RATE / 2;
         *leader = entry_of(fresh);
         leader->is_afresh = true;
-        if (!leader->failure) judge(leader, ranking->at[0].rows, error_rates_for(1, false, 0));
+        if (!leader->failure)
+            judge(leader, ranking->at[0].rows, (struct error_rates){INFINITY, alpha});
         ranking->any_failed |= leader->failure && status_is_failure(row_status(leader->failure));
     }
     if (leader->verdict == SWAP_FASTER && (fresh.count || !row_has(first, C_AFRESH)))
@@ -211,7 +245,8 @@ bool swap_ranking_of(struct group rows, struct swap_ranking *ranking, struct err
         add_contender(ranking, entry);
     }
     qsort(ranking->at + 1, ranking->count - 1, sizeof *ranking->at, fastest_first);
-    struct swap_entry *leader = find_leader(ranking, rates);
+    struct swap_entry *leader = first_in_line(ranking, has_budget);
+    relate_to_leader(ranking, leader, rates);
     if (leader) judge_leader(ranking, leader, rows);
     return true;
 }

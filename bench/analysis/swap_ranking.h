@@ -37,8 +37,8 @@ struct swap_entry {
 
 struct swap_ranking {
     ARRAY_OF(struct swap_entry); /* native first, and then the fastest in the search first */
-    /* The leader was the fastest in the search, of those that were faster and have no hazard. It is
-     * the best if its fresh pairs bear that out. Each may be NULL. */
+    /* The leader was the fastest in the search, of those that have no hazard. It is the best if its
+     * fresh pairs show a gain. Each may be NULL. */
     const struct swap_entry *leader, *best;
     double leader_in_search; /* its speed-up there */
     struct swap_modes native_modes;

@@ -7,9 +7,9 @@
 #include <math.h>
 
 enum { LEAST_FRESH_PAIRS = 10, MOST_FRESH_PAIRS = 200 };
-/* The search leaves this share of the budget for the winner's interval. It leaves less while no
- * lock leads, since there may be no winner. */
-static const double KEPT_FOR_LEADER = 0.5, KEPT_WITHOUT_LEADER = 0.25;
+/* The search leaves this share of the budget for the leader's fresh pairs. It leaves less while no
+ * lock leads, since there may be none to measure. */
+static const double KEPT_FOR_LEADER = 0.6, KEPT_WITHOUT_LEADER = 0.25;
 
 struct entrant {
     const struct cell *cell;

@@ -6,7 +6,7 @@ all_programs=(sysbench cache_bench kccachetest pigz memcached)
 # choose PROGRAM: sets `command`
 choose() {
     case $1 in
-    sysbench) command=(sysbench mutex --threads=4 --mutex-num=1 --mutex-locks=500000 --mutex-loops=100 run) ;;
+    sysbench) command=(sysbench mutex --threads=4 --mutex-num=1 --mutex-locks="${MUTEX_LOCKS:-500000}" --mutex-loops=100 run) ;;
     cache_bench) command=(cache_bench --threads=4 --num_shard_bits=0 --ops_per_thread=100000 --value_bytes=64 --cache_size=1000000) ;;
     kccachetest) command=(kccachetest order -th 4 100000) ;;
     pigz)

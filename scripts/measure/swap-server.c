@@ -1,8 +1,8 @@
-/* The server of docs/server-walk-through.md, which counts how often it has seen each key, and its
+/* The server of docs/server-walk-through.md, which keeps a record for each key, and its
  * client.
  *
- *   counter serve SOCKET SHARDS   Each connection gets a thread, and each shard of the table a
- * mutex. counter ask SOCKET REQUESTS   Four connections send that many requests each. */
+ *   store serve SOCKET SHARDS   Each connection gets a thread, and each shard of the table a
+ * mutex. store ask SOCKET REQUESTS   Four connections send that many requests each. */
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdint.h>
@@ -18,11 +18,8 @@ enum { KEYS = 1 << 12, KEYS_PER_REQUEST = 2000, MOST_SHARDS = 256, CONNECTIONS =
 static struct sockaddr_un address = {AF_UNIX};
 static unsigned long number; /* of shards or of requests */
 
-static struct shard {
-    alignas(128) pthread_mutex_t mutex;
-    uint64_t lookups;
-} shards[MOST_SHARDS];
-static uint64_t counts[KEYS];
+static struct shard { alignas(128) pthread_mutex_t mutex; } shards[MOST_SHARDS];
+static uint64_t records[KEYS];
 static pthread_mutex_t statistics_mutex = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t requests_served;
 
@@ -31,19 +28,18 @@ static _Noreturn void die(const char *what) {
     exit(1);
 }
 
-/* This stands for the work of parsing a key. */
-static uint64_t next_key(uint64_t state) {
-    for (int round = 0; round < 40; round++) state = (state ^ state >> 29) * 0x9e3779b97f4a7c15 + 1;
+/* This stands for the work of parsing a key, or of updating its record. */
+static uint64_t scramble(uint64_t state) {
+    for (int round = 0; round < 80; round++) state = (state ^ state >> 29) * 0x9e3779b97f4a7c15 + 1;
     return state;
 }
 
-__attribute__((noinline)) static uint64_t count_key(uint64_t key) {
+__attribute__((noinline)) static uint64_t update_key(uint64_t key) {
     struct shard *shard = &shards[key * number / KEYS];
     pthread_mutex_lock(&shard->mutex);
-    uint64_t count = ++counts[key];
-    shard->lookups++;
+    uint64_t record = records[key] = scramble(records[key]);
     pthread_mutex_unlock(&shard->mutex);
-    return count;
+    return record;
 }
 
 __attribute__((noinline)) static void note_request(void) {
@@ -58,8 +54,8 @@ static void *answer(void *argument) {
     for (uint64_t state = 0; read(connection, &state, sizeof state) == sizeof state;) {
         uint64_t sum = 0;
         for (int i = 0; i < KEYS_PER_REQUEST; i++) {
-            state = next_key(state);
-            sum += count_key(state % KEYS);
+            state = scramble(state);
+            sum += update_key(state % KEYS);
         }
         note_request();
         if (send(connection, &sum, sizeof sum, MSG_NOSIGNAL) != sizeof sum) break;
@@ -98,7 +94,7 @@ int main(int argc, char **argv) {
     number = argc == 4 ? strtoul(argv[3], NULL, 10) : 0;
     int serves = number > 0 && strcmp(argv[1], "serve") == 0;
     if (number == 0 || (serves && number > MOST_SHARDS)) {
-        fputs("usage: counter serve SOCKET SHARDS, or counter ask SOCKET REQUESTS\n", stderr);
+        fputs("usage: store serve SOCKET SHARDS, or store ask SOCKET REQUESTS\n", stderr);
         return 2;
     }
     snprintf(address.sun_path, sizeof address.sun_path, "%s", argv[2]);

@@ -8,7 +8,8 @@
 #   noise    how often native is called different from itself
 # REPS sets the runs of each side in `locks` (default 12), BUDGET the time for each swap of `cost` and
 # `series` (default 60s), and SERIES (default 10) and COMPARISONS (default 20) the repeats. `series` adds
-# its winners to the file that WINNERS names, and judges all that are in it.
+# its winners to the file that WINNERS names, and judges all that are in it. MUTEX_LOCKS makes
+# the runs of sysbench shorter or longer (default 500000).
 # shellcheck disable=SC2317 # the parts are called by name
 # shellcheck source=scripts/measure/common.bash
 source "$(dirname "$0")/common.bash"

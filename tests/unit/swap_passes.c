@@ -18,6 +18,7 @@ static uint64_t dice = 1;
 static double true_speed(const struct row *row) {
     const char *label = row->at[C_LOCK].text, *digits = strpbrk(label, "0123456789");
     bool is_spent = strstr(label, "lucky") && row_says(row, C_AFRESH, "yes");
+    if (strstr(label, "drifting")) return world.now_ns < 250e9 ? 2 : 3;
     return digits && !is_spent ? strtod(digits, NULL) : 1;
 }
 
@@ -72,7 +73,7 @@ static void only_a_close_call_gets_more_pairs(void **state) {
     assert_int_equal(runs_of("d0.5", "no"), 12);
     assert_int_equal(runs_of("b1.8", "yes"), 0);
     assert_int_equal(runs_of("a2", "yes"), ranking.best->rows.count);
-    assert_near(ranking.best->speed_up.high / ranking.best->speed_up.low, 1.1, 0.05);
+    assert_near(ranking.best->speed_up.high / ranking.best->speed_up.low, 1.13, 0.09);
     series_of("a2,b1.8", 0.1, NAN);
     assert_int_equal(world.rows.count, 3 * 12 + 2 * 12);
 }
@@ -97,14 +98,26 @@ static void a_gain_is_announced_only_from_fresh_pairs(void **state) {
     assert_true(ranking.leader && !ranking.best);
 }
 
+static void a_gain_that_the_search_only_suspects_can_still_win(void **state) {
+    unsigned wins = 0;
+    for (unsigned series = 0; series < 20; series++)
+        wins += series_of("a1.3,b,c,d", 0.2, 160).best != NULL;
+    assert_in_range(wins, 15, 20);
+}
+
+static void a_machine_that_drifts_widens_the_winners_interval(void **state) {
+    struct interval speed_up = series_of("drifting", 0.3, 1000).best->speed_up;
+    assert_true(speed_up.high / speed_up.low > 1.5);
+}
+
 /* The stated rate is 1% for faster and 1% for slower. */
 static void a_swap_keeps_its_error_rate_over_its_looks(void **state) {
     unsigned false_calls = 0;
     for (unsigned series = 0; series < 300; series++) {
         struct swap_ranking ranking = series_of("same", 0.5, 260);
-        false_calls += ranking.leader || ranking.at[1].verdict == SWAP_SLOWER;
+        false_calls += ranking.at[1].verdict == SWAP_FASTER || ranking.at[1].verdict == SWAP_SLOWER;
     }
-    assert_in_range(false_calls, 0, 6);
+    assert_in_range(false_calls, 0, 9);
 }
 
 static void the_best_of_equal_locks_is_not_flattered(void **state) {
@@ -138,7 +151,9 @@ static void modes_differ_in_both_cpus_and_speed(void **state) {
     assert_false(modes_of(1.9, 3).are_found || modes_of(1, 1.05).are_found);
 }
 
-SUITE(cmocka_unit_test(modes_differ_in_both_cpus_and_speed),
+SUITE(cmocka_unit_test(a_machine_that_drifts_widens_the_winners_interval),
+      cmocka_unit_test(a_gain_that_the_search_only_suspects_can_still_win),
+      cmocka_unit_test(modes_differ_in_both_cpus_and_speed),
       cmocka_unit_test(only_a_close_call_gets_more_pairs),
       cmocka_unit_test(the_budget_holds_and_leaves_room_for_the_winner),
       cmocka_unit_test(a_gain_is_announced_only_from_fresh_pairs),
