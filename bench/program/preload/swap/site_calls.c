@@ -92,7 +92,8 @@ RARE static int learn_next_word(const uintptr_t *stack, unsigned depth, struct k
     _Unwind_Backtrace(find_return_address, &search);
     this_thread()->inside--;
     errno = saved_errno;
-    return known->next_word = search.found;
+    known->next_word = search.found;
+    return search.found;
 }
 
 static bool came_by(const struct site_path *path, struct known_call *known,
