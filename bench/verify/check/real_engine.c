@@ -9,6 +9,7 @@
 #include "verify/check/stops.h"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { SCENARIO_MS = 100, LEAST_PROGRESS = 100, EXTRA_MS = 400, ITEM_LINES = 3 };
@@ -80,16 +81,32 @@ void await_rest(unsigned first) {
     }
 }
 
+static uint64_t sleeps_of_process(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_nvcsw;
+}
+
+/* A sleeping waiter may wake each millisecond to look at the lock. What that costs depends on the
+ * machine, so such wake-ups are counted. The threads of the test itself sleep a few times. */
+static bool waiters_rest_for_20_ms(void) {
+    enum { OWN_SLEEPS = 8, MOST_SLEEPS = 50, WAKE_UP_US = 100, IDLE_US = 200 };
+    uint64_t cpu_ns = threads_cpu_ns(1), sleeps = sleeps_of_process();
+    lb_sleep_ns(20 * MS);
+    cpu_ns = threads_cpu_ns(1) - cpu_ns;
+    sleeps = sleeps_of_process() - sleeps;
+    return cpu_ns < IDLE_US * US ||
+           (sleeps > OWN_SLEEPS && sleeps <= MOST_SLEEPS && cpu_ns < sleeps * WAKE_UP_US * US);
+}
+
 static void hold_for_long(void) {
     lb_sleep_ns(150 * MS);
-    for (int look = 0, quiet_looks = 0; run->locks.lock.sleeps && quiet_looks < 4; look++) {
+    for (int look = 0, quiet_looks = 0; run->locks.lock.sleeps && quiet_looks < 6; look++) {
         if (look == 100)
             stage_end(ERROR_LOCK_FAILED,
                       "it claims .sleeps, but its waiters still use the CPU after 2 s");
-        uint64_t cpu_before = threads_cpu_ns(1);
-        lb_sleep_ns(20 * MS);
+        quiet_looks = waiters_rest_for_20_ms() ? quiet_looks + 1 : 0;
         note_progress(calling_thread());
-        quiet_looks = threads_cpu_ns(1) - cpu_before < 200 * US ? quiet_looks + 1 : 0;
     }
 }
 
