@@ -61,7 +61,9 @@ const char *symbols_name(const struct symbols *symbols, uint64_t address, uint64
     GElf_Sym symbol;
     const char *name =
         dwfl_module_addrinfo(symbols->module, address, offset, &symbol, NULL, NULL, NULL);
-    return name && *offset < symbol.st_size ? symbols_demangled(name) : NULL;
+    if (!name || *offset >= symbol.st_size) return NULL;
+    int without_version = (int)strcspn(name, "@");
+    return symbols_demangled(text("%.*s", without_version, name));
 }
 
 /* clang writes no table of address ranges, so the units are searched one by one. */
