@@ -76,7 +76,7 @@ static void judge_path(struct path_total *total) {
 
 /* The program could have overwritten the shared memory, so no number in it is trusted. */
 struct path_total *area_path_totals(const struct profile_area *area) {
-    struct path_total *totals = pool_alloc(MAX_PATHS, sizeof *totals);
+    struct path_total *totals = shared_alloc(MAX_PATHS * sizeof *totals);
     for (const struct tally *tally = area->tallies; tally < area_tallies_end(area); tally++) {
         uint32_t path = tally->path;
         if (path == UNKNOWN_PATH || path >= MAX_PATHS) continue;
@@ -107,6 +107,6 @@ struct timed_totals area_totals(struct profile_area *area) {
         totals.unclear_wait_ns += unclear_ns;
         totals.work_wait_ns += (double)sum->wait_ns * (1 - path->lost_share) - unclear_ns;
     }
-    pool_free(paths);
+    shared_free(paths, MAX_PATHS * sizeof *paths);
     return totals;
 }

@@ -31,7 +31,7 @@ struct path_total {
     bool is_site;
     double lost_share; /* the share of its waiting that was contention */
 };
-/* Returns MAX_PATHS of them, from the pool. */
+/* Returns MAX_PATHS of them, from shared_alloc, since the pool does not align them enough. */
 struct path_total *area_path_totals(const struct profile_area *area);
 const struct tally *area_tallies_end(const struct profile_area *area);
 void tally_add(struct tally *sum, const struct tally *tally);

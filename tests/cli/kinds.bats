@@ -12,8 +12,8 @@ BARRIER=$ROOT/locks/examples/barrier.c
     refuses "$wrong" gate ticket central-spin
     refuses "$wrong" choose --workload=mutex --locks=central-spin
     refuses "$wrong" simulate --machine=chiplet-64 --locks=ticket,central-spin
-    refuses "$wrong" swap --locks=central-spin -- touch ran
-    refuses 'barrier.c is not a lock; it is a barrier' swap --once --locks="$BARRIER" -- touch ran
+    refuses 'central-spin cannot be swapped in: it is a barrier' swap --locks=central-spin -- touch ran
+    refuses 'cannot be swapped in: it is a barrier' swap --once --locks="$BARRIER" -- touch ran
     [[ ! -e ran ]]
     refuses 'is not a lock; it is a barrier' --workload=mutex --locks=barrier
     refuses "ticket is not a barrier; see 'lockbench list --workload=barrier'" --locks=central-spin,ticket

@@ -80,7 +80,8 @@ interrupted() {
 }
 
 @test "Ctrl-C, and even SIGKILL, stops the server politely and leaves nothing behind" {
-    waits="sh -c 'touch begun; exec sleep 60'"
+    # A shell would lose a SIGINT that came just before its exec.
+    waits='flock begun sleep 60'
     interrupted INT 130 "${SWAP[@]}" "$READY" --client="$waits"
     interrupted INT 130 "${ONCE[@]}" "$READY" --client="$waits"
     interrupted INT 130 "${ONCE[@]}" --ready="$waits" "$CLIENT"
