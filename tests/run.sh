@@ -1,7 +1,7 @@
 #!/bin/bash
 # run.sh UNIT_TESTS: runs them and the command-line tests of $LOCKBENCH, and adds up the results.
-# The files named timed-*.bats assert a timing, so each of them runs alone. All other tests run side
-# by side, and must pass beside any load. With $CI set, the long tests run at their full size.
+# The files named timed-*.bats assert a timing or need the CPUs, so each of them runs alone. All other
+# tests run side by side, and must pass beside any load. With $CI set, the long tests run at their full size.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 2
 unit_tests=$1
@@ -11,7 +11,7 @@ trap 'rm -rf "$logs"' EXIT
 unset MAKEFLAGS MAKELEVEL MFLAGS CC CXX CFLAGS
 
 # These take longest, so they start first, and the short files fill the CPUs at the end.
-longest=(tests/cli/{check,check-sanitizer,explore,sweep,choose}.bats "$unit_tests"
+longest=(tests/cli/{check,explore,sweep,choose}.bats "$unit_tests"
     tests/cli/{profile,swap-programs,gate,ci-job,released,simulate,workloads}.bats)
 
 # run_file FILE: prints its results in one piece

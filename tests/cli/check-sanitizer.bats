@@ -9,11 +9,6 @@ FLAG="--locks=$FIXTURES/flag.c"
 WEAK=-DORDER=__ATOMIC_RELAXED
 ON_DATA='FAILED +ThreadSanitizer: data race on the protected data'
 
-needs_sanitizer() {
-    only_unsanitized
-    sanitizer_works "$1" || skip "$1 has no ThreadSanitizer that starts here"
-}
-
 # The cases whose handling depends on the compiler.
 judges_styles() {
     selected 'volatile|racy-volatile|weak-cpp' <<EOF | check_each
@@ -33,15 +28,6 @@ EOF
     ended weak-hint 1 "$ON_DATA"
     ended clock 0 'ThreadSanitizer$|not checked by ThreadSanitizer: it calls sem_clockwait'
     ended cpp 0 ' ok .*ThreadSanitizer$'
-}
-
-@test "every lock of ours passes every test, and ThreadSanitizer, which --strict runs on built-in locks" {
-    needs_sanitizer cc
-    own_lock_names | selected 'futex-semaphore' >names
-    paste -d, - - - - - - <names | sed 's/,*$//' | awk '{ print NR, "--strict --locks=" $1 }' | check_each
-    for file in *.out; do ended "${file%.out}" 0 'passed, 0 failed$'; done
-    (($(cat ./*.out | with_wrapped_lines_joined | sort -u | grep -Ec "$ALL_TESTS, ThreadSanitizer\$") == $(wc -l <names)))
-    run ! grep volatile ./*.out
 }
 
 @test "with gcc, volatile polls, spin hints, newer calls and C++ get the right verdict" {

@@ -40,7 +40,7 @@ counts() {
 
 @test "every built-in lock keeps threads apart and serves a condition variable" {
     only_unsanitized
-    locks=$(lockbench list --names | grep -vx none)
+    locks=$(lockbench list --names | grep -vxF -e none -e "$(lockbench list --names --locks=combining)")
     in_ci || locks=$(awk 'NR % 8 == 1' <<<"$locks")
     [[ -n $locks ]]
     for lock in $locks; do

@@ -19,3 +19,12 @@ source "$ROOT/tests/fixtures/check/helpers.bash"
     says '^2 locks passed, 0 failed$'
     says '^Some part could not judge 1 of those that passed'
 }
+
+@test "every lock of ours passes every test, and ThreadSanitizer, which --strict runs on built-in locks" {
+    needs_sanitizer cc
+    own_lock_names | selected 'futex-semaphore' >names
+    paste -d, - - - - - - <names | sed 's/,*$//' | awk '{ print NR, "--strict --locks=" $1 }' | check_each
+    for file in *.out; do ended "${file%.out}" 0 'passed, 0 failed$'; done
+    (($(cat ./*.out | with_wrapped_lines_joined | sort -u | grep -Ec "$ALL_TESTS, ThreadSanitizer\$") == $(wc -l <names)))
+    run ! grep volatile ./*.out
+}

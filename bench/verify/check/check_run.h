@@ -12,6 +12,7 @@ struct check_thread {
     struct check_run *run;
     unsigned index;
     uint64_t random;
+    pid_t id;
 };
 
 /* The scenario's process shares this with its parent, which reads the outcome from it. */

@@ -5,11 +5,11 @@
 #include "system/random.h"
 #include "system/work.h"
 #include "verify/check/interrupts.h"
+#include "verify/check/long_hold.h"
 #include "verify/check/own_memory.h"
 #include "verify/check/stops.h"
 
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { SCENARIO_MS = 100, LEAST_PROGRESS = 100, EXTRA_MS = 400, ITEM_LINES = 3 };
@@ -81,35 +81,6 @@ void await_rest(unsigned first) {
     }
 }
 
-static uint64_t sleeps_of_process(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (uint64_t)usage.ru_nvcsw;
-}
-
-/* A sleeping waiter may wake each millisecond to look at the lock. What that costs depends on the
- * machine, so such wake-ups are counted. The threads of the test itself sleep a few times. */
-static bool waiters_rest_for_20_ms(void) {
-    enum { OWN_SLEEPS = 8, MOST_SLEEPS = 50, WAKE_UP_US = 100, IDLE_US = 200 };
-    uint64_t cpu_ns = threads_cpu_ns(1), sleeps = sleeps_of_process();
-    lb_sleep_ns(20 * MS);
-    cpu_ns = threads_cpu_ns(1) - cpu_ns;
-    sleeps = sleeps_of_process() - sleeps;
-    return cpu_ns < IDLE_US * US ||
-           (sleeps > OWN_SLEEPS && sleeps <= MOST_SLEEPS && cpu_ns < sleeps * WAKE_UP_US * US);
-}
-
-static void hold_for_long(void) {
-    lb_sleep_ns(150 * MS);
-    for (int look = 0, quiet_looks = 0; run->locks.lock.sleeps && quiet_looks < 6; look++) {
-        if (look == 100)
-            stage_end(ERROR_LOCK_FAILED,
-                      "it claims .sleeps, but its waiters still use the CPU after 2 s");
-        quiet_looks = waiters_rest_for_20_ms() ? quiet_looks + 1 : 0;
-        note_progress(calling_thread());
-    }
-}
-
 /* In the first round the others are certain to have settled. Later rounds are quick. */
 static void let_others_settle(void) {
     if (run->round == 0)
@@ -144,7 +115,7 @@ static void delay(enum delay which) {
             lb_sleep_ns(draw(300) * US);
         if (which == DELAY_INSIDE || draw(2)) delay_briefly();
     } else if (strain == STRAIN_LONG_HOLD) {
-        hold_for_long();
+        hold_for_long(run);
     } else {
         for (int i = 0; strain == STRAIN_SIGNALS && i < 2; i++) interrupt_others();
         let_others_settle();
@@ -212,6 +183,7 @@ static bool has_next_round(void) {
 void real_engine_run(struct check_thread *thread) {
     const struct scenario *scenario = &stage->scenario;
     own = thread;
+    own->id = gettid();
     if (scenario->strain == STRAIN_SIGNALS) interrupts_cut_calls_short();
     stage_meet();
     if (scenario->strain == STRAIN_STOPS) stops_begin(thread);

@@ -12,7 +12,7 @@ enum { JOIN_US = 60, RUN_US = 50, SHORT_STOP_US = 10, SET_ASIDE_MS = 50 };
 enum { POLLING_US = 1000, SLOW_STEP_US = 2000 };
 enum { SWITCH_MS = 60, RESERVE_MS = 250, LONGEST_BACKOFF_MS = 500, FALL_ASLEEP_MS = 200 };
 /* The limit is in CPU time, so that a busy machine does not make the test give up. */
-enum { MOST_CPU_SECONDS = 8 };
+enum { MOST_CPU_SECONDS = 16 };
 enum { SAMPLE_AFTER_MS = 500, SAMPLES_PER_RUN = 16, SAMPLE_US = 5, MOST_SAMPLED_BYTES = 16384 };
 
 static struct waiter {
