@@ -109,7 +109,7 @@ static bool check_replayable(const struct site *site, struct error *error) {
 
 bool lock_profile_load(const char *path, const char *site_name, struct lock_profile *loaded,
                        struct error *error) {
-    struct site chosen;
+    struct site chosen = {0};
     const struct site *site = &chosen;
     if (!profile_site_load(path, site_name, &chosen, error)) return false;
     loaded->site = site->at[S_SITE].text;

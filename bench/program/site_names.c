@@ -200,6 +200,7 @@ enum lock_kind kind_of_futex(struct site_namer *namer, struct call_stack stack) 
                                                   [LOCK_SEMAPHORE] = "sem_"};
     for (size_t i = 0; i < stack.count; i++) {
         const struct named_frame *frame = frame_named(namer, stack.at[i]);
+        if (frame->count == 0) break;
         const struct place *place = &frame->at[frame->count - 1];
         if (!place->is_library && i > 0) break;
         for (enum lock_kind kind = 0; place->short_name && kind < LOCK_KINDS; kind++)

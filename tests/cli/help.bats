@@ -20,12 +20,13 @@ uses() {
         [machine]=graviton2-16 [cs]=1us [think]=1us [stall]=1us [timeout]=1us [duration]=10ms
         [long]=1s [budget]=1min [soak]=1s [profile]=missing [from]=missing [program]=missing.c
         [format]=table [scale]=log [spread]=bars [size]=page [pictures]=throughput [score]='(x)'
-        [cflags]='' [base-cflags]='')
+        [cflags]='' [base-cflags]='' [pattern]=queue [ready-timeout]=1s [pid]=missing)
     local -A company=([chunk]=--workload=steal [loop-length]=--workload=steal
         [imbalance]=--workload=barrier [bits]=--workload=refcount [producers]=--workload=handoff
         [permits]=--workload=handoff [timeout]=--workload=handoff [burst]=--rate=10%
         [zipf]=--lock-count=4 [stall-every]=--stall=1us [site]=--profile=missing [turns]=--exhaustive
-        [lower-is-better]='--score=(x)')
+        [lower-is-better]='--score=(x)' [pattern]=--workload=condition [ready]=--client=true
+        [ready-timeout]='--ready=true --client=true')
     local -A usual=([run]=--dry-run [choose]=--dry-run [gate]='--dry-run ticket mcs'
         [simulate]='--dry-run --machine=graviton2-16' [check]=--locks=./missing.c
         [explore]=--locks=./missing.c [swap]='--locks=./missing.c -- missing' [profile]='-- missing'
@@ -39,11 +40,15 @@ uses() {
     check:locks | explore:locks | swap:locks) values[locks]=./missing.c ;;
     explore:program | gate:from) usual[$1]='' ;;
     gate:producers | gate:permits | gate:timeout) usual[gate]='--dry-run futex-semaphore posix-semaphore' ;;
+    gate:imbalance) usual[gate]='--dry-run central-spin tournament' ;;
+    gate:pattern) usual[gate]='--dry-run sequence-condition queue-condition' ;;
+    simulate:producers | simulate:timeout) company[$name]=--workload=condition ;;
+    profile:pid | profile:duration) usual[profile]='--pid=missing --duration=10ms' ;;
     run:resume | simulate:resume) usual[$1]="${usual[$1]#--dry-run} --locks=./missing.c" ;;
     esac
     words=("$1" "$2")
     [[ $2 != *= ]] || words[1]+=${values[$name]-1}
-    [[ $3 != listed || -z ${company[$name]:-} ]] || words+=("${company[$name]}")
+    [[ $3 != listed ]] || for word in ${company[$name]:-}; do words+=("$word"); done
     for word in ${usual[$1]:-}; do [[ $word == "$2"* ]] || words+=("$word"); done
 }
 
