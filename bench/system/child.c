@@ -131,7 +131,7 @@ void set_interrupt_message(const char *message) {
 }
 
 void set_interrupt_cleanup(void (*cleanup)(void *), void *argument) {
-    interrupt_cleanup = NULL;
+    interrupt_cleanup = (void (*)(void *))0;
     cleanup_argument = argument;
     interrupt_cleanup = cleanup;
 }
