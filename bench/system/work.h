@@ -4,14 +4,12 @@
 #pragma once
 #include <stdint.h>
 
-/* The compiler aligns only the loops that it takes to be hot, and every copy must run alike. */
+/* The compiler aligns only the loops that it expects to be long, and every copy must run alike. */
 static inline uint64_t work(uint64_t value, uint64_t steps) {
-    if (steps == 0) return value;
-    __asm__ volatile(".p2align 5" : "+r"(value), "+r"(steps));
-    do {
+    for (; __builtin_expect_with_probability(steps > 0, 1, 0.99); steps--) {
         value = value * 0x5851f42d + 1;
         __asm__ volatile("" : "+r"(value));
-    } while (--steps > 0);
+    }
     return value;
 }
 
