@@ -3,7 +3,6 @@
 #include "verify/check/long_hold.h"
 
 #include "system/clock.h"
-#include "verify/check/real_engine.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -41,9 +40,10 @@ struct waiters {
 };
 
 static struct waiters look_at_waiters(const struct check_run *run, const uint64_t *first_sleeps) {
-    struct waiters all = {.cpu_ns = threads_cpu_ns(1)};
+    struct waiters all = {0};
     for (unsigned i = 1; i < run->locks.threads; i++) {
         struct scheduling waiter = scheduling_of(&run->threads[i]);
+        all.cpu_ns += thread_cpu_ns(run->lock_threads.threads[i].handle);
         all.sleeps += waiter.sleeps;
         all.one_never_sleeps |= waiter.is_runnable && waiter.sleeps == first_sleeps[i];
     }
@@ -56,7 +56,7 @@ static bool have_rested(struct waiters before, struct waiters after) {
            after.cpu_ns - before.cpu_ns < IDLE_US * US + sleeps * WAKE_UP_US * US;
 }
 
-void hold_for_long(const struct check_run *run) {
+void hold_for_long(const struct check_run *run, struct check_thread *holder) {
     lb_sleep_ns(HOLD_MS * MS);
     if (!run->locks.lock.sleeps) return;
     uint64_t first_sleeps[MAX_STAGE_THREADS] = {0};
@@ -68,7 +68,7 @@ void hold_for_long(const struct check_run *run) {
             stage_end(ERROR_LOCK_FAILED,
                       "it claims .sleeps, but its waiters still use the CPU after 2 s");
         lb_sleep_ns(LOOK_MS * MS);
-        note_progress(calling_thread());
+        holder->progress++;
         struct waiters after = look_at_waiters(run, first_sleeps);
         quiet_looks = have_rested(before, after) ? quiet_looks + 1 : 0;
         before = after;

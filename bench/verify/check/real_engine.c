@@ -115,7 +115,7 @@ static void delay(enum delay which) {
             lb_sleep_ns(draw(300) * US);
         if (which == DELAY_INSIDE || draw(2)) delay_briefly();
     } else if (strain == STRAIN_LONG_HOLD) {
-        hold_for_long(run);
+        hold_for_long(run, calling_thread());
     } else {
         for (int i = 0; strain == STRAIN_SIGNALS && i < 2; i++) interrupt_others();
         let_others_settle();
