@@ -68,7 +68,7 @@ static void do_work(uint64_t steps, bool needs_what_was_touched) {
 
 /* Real think times are never exactly equal, and threads that never collide must not stay so. */
 static void think(uint64_t steps, uint64_t *random) {
-    double exact = (double)steps * PS_PER_WORK_STEP;
+    double exact = (double)steps * (double)PS_PER_WORK_STEP;
     timeline_work(own_thread(),
                   (int64_t)(exact * (0.98 + 0.04 * random_unit(random))) + LOOP_PS / 2);
 }

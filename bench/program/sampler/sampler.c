@@ -192,10 +192,10 @@ static void follow_wait(struct thread *thread, const struct look *look) {
 static uint64_t pause_after(struct sampler_state *sampler, uint64_t cost_ns) {
     enum { EARLY_LOOKS = 12, FIRST_RATIO = 6, LAST_RATIO = 50, LEAST_COST_NS = 200000 };
     double usual_ns = (double)(cost_ns < sampler->last_cost_ns ? cost_ns : sampler->last_cost_ns);
-    double least_ns = LEAST_COST_NS * fmin(FIRST_RATIO + 2 * sampler->looks, LAST_RATIO);
-    double pause_ns = fmax(least_ns, usual_ns * LAST_RATIO);
+    double least_ns = (double)LEAST_COST_NS * fmin(FIRST_RATIO + 2 * sampler->looks, LAST_RATIO);
+    double pause_ns = fmax(least_ns, usual_ns * (double)LAST_RATIO);
     if (sampler->looks < EARLY_LOOKS)
-        pause_ns = fmin(fmax(least_ns, usual_ns * FIRST_RATIO), 40 * (double)MS);
+        pause_ns = fmin(fmax(least_ns, usual_ns * (double)FIRST_RATIO), 40 * (double)MS);
     sampler->last_cost_ns = cost_ns;
     return (uint64_t)(pause_ns * (0.5 + random_unit(&sampler->random)));
 }
