@@ -11,7 +11,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { YIELD_SIGNAL = SIGVTALRM };
@@ -29,16 +28,10 @@ static _Thread_local struct {
     bool has_timer;
 } own;
 
-static long times_slept(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
-}
-
 /* A thread that has not slept in the whole trial needs to be caught only once. */
 void stopping_watch(const struct worker *worker) {
     own.worker = worker;
-    own.sleeps = times_slept();
+    own.sleeps = own_sleep_count();
     own.times_caught = TIMES_CAUGHT_FOR_TIMER - 1;
 }
 
@@ -55,7 +48,7 @@ static void yield_cpu(int signal) {
     if (has_holders_turn()) return;
     int saved_errno = errno;
     sched_yield();
-    long sleeps = times_slept();
+    long sleeps = own_sleep_count();
     own.times_caught = sleeps == own.sleeps ? own.times_caught + 1 : 0;
     own.sleeps = sleeps;
     if (own.times_caught == TIMES_CAUGHT_FOR_TIMER && !own.has_timer) {

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { SMALL_STACK_BYTES = 256 << 10, FULL_STACK_BYTES = 8 << 20 };
 enum { MAY_RUN = 1, MAY_TEAR_DOWN = 2 };
@@ -102,4 +103,10 @@ void lock_threads_end(struct lock_threads *all) {
         pthread_join(all->threads[i].created, NULL);
     lock_set_destroy(all->locks);
     free(all->threads);
+}
+
+long own_sleep_count(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
 }

@@ -43,3 +43,6 @@ void thread_count_add(const struct lock_threads *all, struct thread_count *reach
 /* Returns false when the deadline comes before the last thread. */
 bool thread_count_await(const struct lock_threads *all, struct thread_count *reached,
                         uint64_t deadline_ns);
+
+/* Returns how often the calling thread has given up its CPU by itself, which a yield is not. */
+long own_sleep_count(void);

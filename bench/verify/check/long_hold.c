@@ -3,12 +3,10 @@
 #include "verify/check/long_hold.h"
 
 #include "system/clock.h"
+#include "system/files.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { HOLD_MS = 150, LOOK_MS = 20, MOST_LOOKS = 100, QUIET_LOOKS = 6 };
 /* Two waiters may each wake once a millisecond to look at the lock. */
@@ -21,12 +19,8 @@ struct scheduling {
 
 static struct scheduling scheduling_of(const struct check_thread *thread) {
     static const char sleeps_field[] = "\nvoluntary_ctxt_switches:";
-    char path[64], status[16384];
-    snprintf(path, sizeof path, "/proc/self/task/%d/status", (int)thread->id);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, status, sizeof status - 1);
-    if (file >= 0) close(file);
-    status[size > 0 ? size : 0] = '\0';
+    const char *path = text("/proc/self/task/%d/status", (int)thread->id);
+    const char *status = file_text_or_empty(path);
     const char *sleeps = strstr(status, sleeps_field);
     if (sleeps)
         return (struct scheduling){strstr(status, "\nState:\tR") != NULL,

@@ -5,8 +5,6 @@
 #include "system/random.h"
 #include "verify/check/interrupts.h"
 
-#include <sys/resource.h>
-
 enum { JOIN_US = 60, RUN_US = 50, SHORT_STOP_US = 10, SET_ASIDE_MS = 50 };
 /* A waiter that has used this much CPU time is polling, even if it naps between its looks. */
 enum { POLLING_US = 1000, SLOW_STEP_US = 2000 };
@@ -96,10 +94,9 @@ static void note_joined(struct waiter *waiter) {
 
 /* Returns whether the calling thread has given up the CPU by itself since the previous call. */
 static bool has_slept(struct waiter *waiter) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_THREAD, &usage);
-    bool slept = usage.ru_nvcsw != waiter->sleeps_seen;
-    waiter->sleeps_seen = usage.ru_nvcsw;
+    long sleeps = own_sleep_count();
+    bool slept = sleeps != waiter->sleeps_seen;
+    waiter->sleeps_seen = sleeps;
     return slept;
 }
 
