@@ -57,10 +57,12 @@ static const char *fill_percentiles(const struct histogram *histogram, union val
     return text_buffer_close(&buffer);
 }
 
-/* Two threads want the same one of n equally used locks once in n times. */
+/* Two threads want the same one of n equally used locks once in n times. Uneven use only
+ * makes that more often, so the samples count only where they show it beyond chance. */
 static double effective_locks(const struct path_samples *samples, double locks) {
     if (locks == 1 || samples->sample_pairs < LEAST_SAMPLE_PAIRS) return locks;
-    if (samples->same_lock_pairs == 0) return fmax(locks, (double)samples->sample_pairs);
+    double if_even = (double)samples->sample_pairs / locks;
+    if ((double)samples->same_lock_pairs <= if_even + 4 * sqrt(if_even)) return locks;
     return round(10 * (double)samples->sample_pairs / (double)samples->same_lock_pairs) / 10;
 }
 

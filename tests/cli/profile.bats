@@ -295,7 +295,7 @@ SETTINGS='map([.cs_ns, .think_ns, .read_share, .lock_count, .lengths]) | unique'
     warns 'profiled site: take_rwlock'
     cells a.csv 'map(.threads) == [1, 5] and all(.status == "ok" and .read_share == 0.75 and .lock_count == 1)'
     exits 0 lockbench --profile=p.csv --site=take_mutex --locks=ttas --threads=1 --reps=1 --duration=5ms --output=b.csv
-    cells b.csv '.[0] | .read_share == 0 and .lock_count > 4 and .lock_count < 16'
+    cells b.csv '.[0] | .read_share == 0 and .lock_count > 4 and .lock_count <= 8'
 }
 
 @test "the worst site is the default, a flag overrides it, and replay needs the same site again" {
