@@ -121,6 +121,10 @@ static void doubt_account(const struct profile *profile, struct profile_findings
     if (found->has_account && working_ns > 0)
         found->working_share = found->account.lock_wait_ns / working_ns;
     found->doubts[DOUBT_SHORT] = is_too_short(run, &found->account);
+    found->doubts[DOUBT_IN_TURNS] = found->has_account && !found->doubts[DOUBT_SHORT] &&
+                                    threads_of(run) > 1 &&
+                                    found->account.cpu_wait_ns > found->account.total_ns / 2 &&
+                                    run[S_CPU_TIME].number < 1.25 * run[S_ELAPSED].number;
     /* Two kinds of waiting that are each too small to matter may matter together. */
     double seen_ns = found->wait_ns < notable_ns(run) ? found->wait_ns : 0;
     found->doubts[DOUBT_UNEXPLAINED] = unexplained_ns + seen_ns >= notable_ns(run);

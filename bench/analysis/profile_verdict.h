@@ -15,6 +15,7 @@ enum profile_doubt {
     DOUBT_NO_ACCOUNT, /* The file does not say where the threads' time went. */
     DOUBT_FEW_LOOKS,  /* The threads were sampled too seldom, or most were missed. */
     DOUBT_SHORT,      /* The threads ran so briefly that they need not have met. */
+    DOUBT_IN_TURNS,   /* The threads took turns on about one CPU, and so hardly met. */
     DOUBT_DILUTED,    /* The waiting is small only beside threads that did not run. */
     DOUBT_CHANCE,     /* Too few samples were in locks to say whether that is much. */
     DOUBT_FAILED_TRIES,

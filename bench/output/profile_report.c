@@ -66,6 +66,8 @@ static const char *doubt_in_words(enum profile_doubt doubt, const struct site *r
     case DOUBT_SHORT:
         return text("The threads ran for only %s, so they need not have met; try more work.",
                     show_time(run, S_CPU_TIME));
+    case DOUBT_IN_TURNS:
+        return "The threads took turns on about one CPU, so they hardly met; try more idle CPUs.";
     case DOUBT_DILUTED:
         return text("The threads were mostly not running, and used only %s of CPU time, so the "
                     "waiting may still matter.",

@@ -41,6 +41,7 @@ static void one_doubt_is_enough_to_withhold_the_all_clear(void **state) {
                  {S_LOOKS, {3}, DOUBT_FEW_LOOKS},
                  {S_RUNNABLE, {0}, DOUBT_FEW_LOOKS},
                  {S_CPU_TIME, {5e7}, DOUBT_SHORT},
+                 {S_CPU_TIME, {1e9}, DOUBT_IN_TURNS},
                  {S_WAIT, {2e8}, DOUBT_DILUTED},
                  {S_FAILED, {5000}, DOUBT_FAILED_TRIES},
                  {S_BLOCKED, {2e8}, DOUBT_UNEXPLAINED}, /* only 2% of all the threads' time */
