@@ -4,7 +4,7 @@
 #include <math.h>
 
 static double cpus_of(const struct row *row) {
-    return fmin(row->at[C_CPUS].number, row->at[C_CPU_QUOTA].number);
+    return fmin(row->at[C_CPUS].number, fmin(row->at[C_CPU_QUOTA].number, row_quota(row)));
 }
 
 /* A round lasts as long as its longest work, and as all of its work does on the CPUs. */

@@ -59,7 +59,7 @@ static const char *simulated_workloads(void) {
 }
 
 static bool check_request(const struct request *request, struct error *error) {
-    static const enum column left_out[] = {C_RATE, C_LOAD, C_NEIGHBOURS};
+    static const enum column left_out[] = {C_RATE, C_LOAD, C_NEIGHBOURS, C_QUOTA};
     if (!request->workload->simulate)
         return fail(error, "only the %s workloads can be simulated, and not %s",
                     simulated_workloads(), request->workload->name);
@@ -70,7 +70,7 @@ static bool check_request(const struct request *request, struct error *error) {
                 return fail(error,
                             "--%s cannot be simulated: the model has no scheduler, and its threads "
                             "are always busy",
-                            left_out[i] == C_NEIGHBOURS ? "neighbours" : "rate");
+                            columns[left_out[i] == C_LOAD ? C_RATE : left_out[i]].flag);
     }
     return true;
 }

@@ -99,3 +99,11 @@ bool row_is_lower_bound(const struct row *row, enum column column) {
 bool row_is_of_barrier(const struct row *row) {
     return row_says(row, C_WORKLOAD, "barrier");
 }
+
+double row_quota(const struct row *row) {
+    return row->at[C_QUOTA].number > 0 ? row->at[C_QUOTA].number : (double)NAN;
+}
+
+double row_running_share(const struct row *row) {
+    return fmin(1, row_quota(row) / fmin(row->at[C_THREADS].number, row->at[C_CPUS].number));
+}

@@ -3,6 +3,9 @@
 #pragma once
 #include "record/columns.h"
 
+/* A quota is renewed this often, as a container's is by default. */
+enum { QUOTA_PERIOD_NS = 100000000 };
+
 /* This says where a row's figures come from. */
 enum row_kind {
     ROW_MEASURED,  /* It is a trial of a workload on real threads. */
@@ -39,6 +42,10 @@ enum row_kind row_kind_as_stored(const struct row *row);
 bool row_has(const struct row *row, enum column column);
 /* Its operations are then rounds of all threads. */
 bool row_is_of_barrier(const struct row *row);
+/* Returns the CPUs' worth of time that --quota allows, or NaN for no limit. */
+double row_quota(const struct row *row);
+/* Returns the share of the time for which that lets all threads run, if none ever sleeps. */
+double row_running_share(const struct row *row);
 bool row_says(const struct row *row, enum column column, const char *word);
 bool row_in_stage(const struct row *row, enum stage stage);
 enum status row_status(const struct row *row);

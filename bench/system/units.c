@@ -15,7 +15,7 @@ static const struct suffix {
     {"ns", UNIT_TIME, 1},     {"us", UNIT_TIME, 1e3},  {"µs", UNIT_TIME, 1e3},
     {"μs", UNIT_TIME, 1e3},   {"ms", UNIT_TIME, 1e6},  {"s", UNIT_TIME, 1e9},
     {"min", UNIT_TIME, 6e10}, {"%", UNIT_SHARE, 0.01}, {"k", UNIT_RATE, 1e3},
-    {"K", UNIT_RATE, 1e3},    {"M", UNIT_RATE, 1e6},
+    {"K", UNIT_RATE, 1e3},    {"M", UNIT_RATE, 1e6},   {"m", UNIT_CPUS, 0.001},
 };
 
 static double suffix_factor(const char *suffix, enum unit unit) {
@@ -32,18 +32,21 @@ static const char *expected(enum unit unit) {
     case UNIT_SHARE: return "a share such as 25% or 0.25";
     case UNIT_TIME: return "a time: a number with ns, us, ms, s or min";
     case UNIT_RATE: return "a rate per second such as 800, 50k or 2M";
+    case UNIT_CPUS: return "a number of CPUs such as 0.5 or 500m, or none";
     default: return "a number";
     }
 }
 
 bool check_range(double value, struct range range, struct error *error) {
     if (value >= range.min && value <= range.max) return true;
+    if (range.unit == UNIT_CPUS && value == 0) return true;
     return fail(error, "%s is outside the limits, %s to %s", show_setting(value, range.unit),
                 show_setting(range.min, range.unit), show_setting(range.max, range.unit));
 }
 
 bool parse_quantity(const char *string, struct range range, double *value, struct error *error) {
     char *end = NULL;
+    if (range.unit == UNIT_CPUS && strcmp(string, "none") == 0) string = "0";
     double number = strtod(string, &end);
     size_t length = (size_t)(end - string);
     bool decimal = length > 0 && strspn(string, "0123456789.eE+-") >= length;
@@ -89,6 +92,8 @@ const char *show_setting(double value, enum unit unit) {
     if (unit == UNIT_RATE && value >= 1e6) return text("%.12g M/s", value / 1e6);
     if (unit == UNIT_RATE)
         return value >= 1e3 ? text("%.12g k/s", value / 1e3) : text("%.12g/s", value);
+    if (unit == UNIT_CPUS)
+        return value == 0 ? "none" : text("%g CPU%s", value, value == 1 ? "" : "s");
     if (unit != UNIT_TIME) return text("%.15g", value);
     int step = 0;
     for (; step < 3 && value >= 1000; step++) value /= 1000;

@@ -10,6 +10,7 @@ enum unit {
     UNIT_SHARE, /* It runs from 0 to 1, and is written "25%" or "0.25". */
     UNIT_TIME,  /* It is kept in nanoseconds. */
     UNIT_RATE,  /* It is counted per second. */
+    UNIT_CPUS,  /* It is a limit on CPU time, such as "0.5" or "500m". 0 is "none", in any range. */
 };
 
 struct range {
