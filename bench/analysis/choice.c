@@ -32,13 +32,15 @@ static bool could_serve_all(const struct row *row) {
 }
 
 /* Says whether, in most trials, some thread completed no operation in the throughput window, or
- * waited through nearly all of the wait window. A brief one is hardly longer than a fair wait. */
+ * waited through nearly all of the wait window. A brief one is hardly longer than a fair wait. The
+ * time for which a quota stops all threads is nobody's fault. */
 static bool leaves_thread_out(struct group cell) {
     size_t count = 0;
     for (size_t i = 0; i < cell.count; i++) {
         const struct row *row = cell.at[i];
+        double nearly_all = 1 - 0.1 * row_running_share(row);
         count += row->at[C_THREAD_OPS_MIN].number == 0 ||
-                 (row->at[C_WAIT_MAX].number > 0.9 * window_ns(row, C_WAIT_WINDOW) &&
+                 (row->at[C_WAIT_MAX].number > nearly_all * window_ns(row, C_WAIT_WINDOW) &&
                   !row_says(row, C_WINDOWS, WINDOWS_BRIEF));
     }
     return could_serve_all(cell.at[0]) && 2 * count > cell.count;

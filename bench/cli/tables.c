@@ -117,7 +117,8 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
  * arrivals. Both take the other settings of the workloads that they can run. */
 static unsigned commands_that_refuse(enum column setting) {
     if (setting == C_ROLES) return 1 << CHOOSE;
-    if (setting == C_NEIGHBOURS || setting == C_RATE || setting == C_BURST) return 1 << SIMULATE;
+    if (setting == C_NEIGHBOURS || setting == C_RATE || setting == C_BURST || setting == C_QUOTA)
+        return 1 << SIMULATE;
     if (columns[setting].every_workload) return 0;
     unsigned refusers = 1 << CHOOSE | 1 << SIMULATE;
     struct words names = workload_names();

@@ -56,6 +56,9 @@ static void fill_rates(const struct trial_process *process, struct row *row) {
     row->at[C_ELAPSED].number = (double)(closed->time_ns - opened->time_ns);
     row->at[C_OPS_PER_S].number = 1e9 * ops / row->at[C_ELAPSED].number;
     row->at[C_CPU_PER_OP].number = ratio((double)(closed->cpu_ns - opened->cpu_ns), ops);
+    if (!isnan(row_quota(row)))
+        row->at[C_CPUS_USED].number =
+            (double)(closed->cpu_ns - opened->cpu_ns) / row->at[C_ELAPSED].number;
     row->at[C_SYS_SHARE].number = ratio(system, system + closed->user_ns - opened->user_ns);
     row->at[C_CTX_SWITCHES].number = fmax(0, closed->switches - opened->switches);
     for (enum counter counter = 0; counter < COUNTERS; counter++)

@@ -26,7 +26,7 @@ struct thread_clocks find_thread_clocks(void) {
 
 /* The process's clock also covers threads that come and go, but it lags by up to a tick for those
  * that run on other CPUs. Reading a thread's own clock brings its part up to date. */
-static uint64_t cpu_of_other_threads(struct thread_clocks clocks) {
+uint64_t cpu_of_other_threads(struct thread_clocks clocks) {
     for (size_t i = 0; i < clocks.count; i++) clock_ns(clocks.at[i]);
     uint64_t own = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     return clock_ns(CLOCK_PROCESS_CPUTIME_ID) - own;

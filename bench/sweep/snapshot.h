@@ -21,6 +21,7 @@ struct thread_clocks {
 /* Returns the CPU clock of each thread that the process has now, the lock's own threads among
  * them. */
 struct thread_clocks find_thread_clocks(void);
-/* Call this from the main thread. */
+/* Call these from the main thread. */
+uint64_t cpu_of_other_threads(struct thread_clocks clocks);
 void take_snapshot(const struct trial *trial, struct thread_clocks clocks,
                    struct neighbours neighbours, struct snapshot *snapshot);

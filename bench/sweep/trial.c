@@ -13,6 +13,8 @@
 
 #include <math.h>
 
+enum { WARMING_NS = 30000000 };
+
 /* Unpinned threads may use any of the placement's CPUs, and pinned ones only their own. */
 static struct cpu_list cpus_in_use(const struct cell *cell) {
     struct cpu_list cpus = cell->placement->order;
@@ -56,6 +58,7 @@ bool trial_prepare(struct trial_process *process, const struct cell *cell, const
         (uint64_t)(1e9 +
                    throttling * (8 * round_ns(row) +
                                  10 * crowding * cell->workload->estimate(row).longest_op_ns));
+    process->quota.patience_ns = 10 * process->stall_ns;
     return true;
 }
 
@@ -91,6 +94,15 @@ static bool judge(struct trial_process *process, const struct child_end *end, st
     return !row_has(row, C_STATUS);
 }
 
+/* A CPU may slow down while a quota leaves it idle, so it gets some work before it is timed. */
+static double step_ns_after(const struct trial_process *process) {
+    uint64_t warm = now_ns() + (process->quota.share_ns ? WARMING_NS : 0);
+    double step_ns = work_spot_check();
+    while (now_ns() < warm && step_ns > 1.1 * process->trial.cell->at[C_WORK_STEP].number)
+        step_ns = work_spot_check();
+    return step_ns;
+}
+
 static bool measure(struct trial_process *process, const struct machine *machine,
                     struct recent_losses *recent, struct row *row, struct error *error) {
     const struct cell *cell = process->cell;
@@ -108,9 +120,12 @@ static bool measure(struct trial_process *process, const struct machine *machine
     if (!lock_entry_unchanged(cell->contender->entry, error)) return false;
     if (process->outcome == OUTCOME_NOT_STARTED && process->why.kind == ERROR_ORDINARY)
         return fail(error, "%s", process->why.text);
+    if (end.timed_out && !end.suspended && process->quota.stopped_until_ns)
+        return fail(error, "a trial that --quota had stopped was never continued; something else "
+                           "stopped or killed one of lockbench's processes");
     if (end.suspended || !judge(process, &end, row)) return true;
     if (cell->workload->find_open_waits) cell->workload->find_open_waits(&process->trial);
-    disturbance.speed_ratio = work_spot_check() / row->at[C_WORK_STEP].number;
+    disturbance.speed_ratio = step_ns_after(process) / row->at[C_WORK_STEP].number;
     unsigned set = measures_fill(process, row) | disturbance_notes(&disturbance, recent);
     if (!process->trial.drained) set |= 1U << NOTE_UNCHECKED;
     row->at[C_STATUS].text = status_names[STATUS_OK];

@@ -9,7 +9,6 @@
 #include "system/clock.h"
 #include "threads/lock_threads.h"
 
-#include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -57,11 +56,6 @@ static uint64_t setting_ns(const struct trial_process *process, enum column colu
     return (uint64_t)process->cell->row.at[column].number;
 }
 
-static void sleep_until(uint64_t deadline_ns) {
-    struct timespec deadline = to_timespec(deadline_ns);
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR) continue;
-}
-
 /* Touches every page beforehand, so that no page fault falls into a window. */
 static void touch_memory(const struct trial *trial) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -102,8 +96,8 @@ static bool all_contend(const struct trial *trial) {
 static void await_steady_state(const struct trial_process *process) {
     uint64_t round = (uint64_t)round_ns(&process->cell->row), deadline = now_ns() + 2 * round;
     while (!all_contend(&process->trial) && now_ns() < deadline)
-        sleep_until(now_ns() + SETTLING_NS);
-    sleep_until(now_ns() + (round ? CROWDED_SETTLING_NS : SETTLING_NS));
+        sleep_until_ns(now_ns() + SETTLING_NS);
+    sleep_until_ns(now_ns() + (round ? CROWDED_SETTLING_NS : SETTLING_NS));
 }
 
 /* Threads that sleep between arrivals are woken, since the next one may be far off. */
@@ -121,21 +115,47 @@ static void start_timing(struct trial_process *process) {
     process->signals.phase = PHASE_TIMING;
 }
 
+/* Under a quota, the threads' work ends before the window does. Nothing but the neighbours moves in
+ * between, so the snapshot is taken while the main thread still has a CPU. */
+static void run_first_window(struct trial_process *process, struct thread_clocks clocks) {
+    struct quota *quota = &process->quota;
+    struct snapshot *closed = &process->closed;
+    take_snapshot(&process->trial, clocks, process->neighbours, &process->opened);
+    if (!quota->share_ns) {
+        sleep_until_ns(process->opened.time_ns + setting_ns(process, C_WINDOW));
+        take_snapshot(&process->trial, clocks, process->neighbours, closed);
+        return;
+    }
+    quota_begin(quota, clocks, &process->opened);
+    quota_enforce(quota, setting_ns(process, C_WINDOW));
+    take_snapshot(&process->trial, clocks, process->neighbours, closed);
+    uint64_t end = quota_await_period(quota);
+    if (end > closed->time_ns) closed->time_ns = end;
+    closed->neighbour_steps = neighbours_steps(process->neighbours);
+}
+
+/* The waits that a quota's last stop has held up get a moment to end. */
+static void await_end_of_timing(struct trial_process *process, uint64_t wait_window) {
+    if (process->quota.share_ns) {
+        quota_enforce(&process->quota, wait_window);
+        sleep_until_ns(quota_await_period(&process->quota) + SETTLING_NS);
+    } else {
+        sleep_until_ns(process->signals.timing_start + wait_window);
+    }
+    process->timing_end = now_ns();
+}
+
 static void keep_time(struct trial_process *process, struct thread_clocks clocks) {
     const struct row *cell = &process->cell->row;
-    uint64_t window = setting_ns(process, C_WINDOW),
-             wait_window = setting_ns(process, C_WAIT_WINDOW);
+    uint64_t wait_window = setting_ns(process, C_WAIT_WINDOW);
     bool is_merged = row_says(cell, C_WINDOWS, WINDOWS_MERGED);
-    child_set_timeout(window + wait_window + 10 * process->stall_ns);
+    child_set_timeout(setting_ns(process, C_WINDOW) + wait_window + 10 * process->stall_ns);
     await_steady_state(process);
     if (is_merged) start_timing(process);
-    take_snapshot(&process->trial, clocks, process->neighbours, &process->opened);
-    sleep_until(process->opened.time_ns + window);
-    take_snapshot(&process->trial, clocks, process->neighbours, &process->closed);
+    run_first_window(process, clocks);
     if (wait_window) {
         if (!is_merged) start_timing(process);
-        sleep_until(process->signals.timing_start + wait_window);
-        process->timing_end = now_ns();
+        await_end_of_timing(process, wait_window);
     }
     if (row_says(cell, C_WINDOWS, WINDOWS_BRIEF))
         take_snapshot(&process->trial, clocks, process->neighbours, &process->ended);
@@ -145,6 +165,7 @@ static void keep_time(struct trial_process *process, struct thread_clocks clocks
 static bool start_threads(struct trial_threads *threads, struct error *error) {
     struct trial_process *process = threads->process;
     if (!neighbours_start(process->neighbours, process->cell->placement->order, error) ||
+        !quota_prepare(&process->quota, &process->cell->row, error) ||
         !lock_entry_load(process->cell->contender->entry, &process->trial.locks.lock, error) ||
         !lock_threads_create(&threads->all, error))
         return false;

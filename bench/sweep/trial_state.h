@@ -2,7 +2,7 @@
  * and reads it once the process is gone. */
 #pragma once
 #include "sweep/cell.h"
-#include "sweep/snapshot.h"
+#include "sweep/quota.h"
 
 enum outcome {
     OUTCOME_UNFINISHED, /* The process died or was killed first. */
@@ -17,6 +17,7 @@ struct trial_process {
     const struct cell *cell;
     struct trial trial;
     struct neighbours neighbours;
+    struct quota quota;
     uint64_t stall_ns; /* This long without progress is a stall. */
 
     enum outcome outcome;

@@ -29,13 +29,15 @@ double shortest_sound_window_ns(const struct cell *cell) {
     const struct row *row = &cell->row;
     double together = fmax(row->at[C_BURST].number, row->at[C_PERMITS].number);
     double between_bursts_ns = 1e9 * together / row->at[C_RATE].number;
-    double step_ns = fmax(cell->workload->estimate(row).longest_op_ns, between_bursts_ns);
-    return fmax((double)LEAST_OPS * step_ns, ROUNDS_PER_WINDOW * time_to_serve_all_ns(cell));
+    double running_ns = fmax((double)LEAST_OPS * cell->workload->estimate(row).longest_op_ns,
+                             ROUNDS_PER_WINDOW * time_to_serve_all_ns(cell));
+    return fmax(running_ns / row_running_share(row), (double)LEAST_OPS * between_bursts_ns);
 }
 
 static double window_for_enough_ops_ns(const struct cell *cell) {
-    double mean_op_ns =
-        fmax(cell->workload->estimate(&cell->row).mean_op_ns, 1e9 / cell->row.at[C_RATE].number);
+    const struct row *row = &cell->row;
+    double mean_op_ns = fmax(cell->workload->estimate(row).mean_op_ns / row_running_share(row),
+                             1e9 / row->at[C_RATE].number);
     return fmax(shortest_sound_window_ns(cell),
                 fmin(LONG_WINDOW_NS, 1.2 * (double)FEW_OPS * mean_op_ns));
 }
@@ -45,7 +47,7 @@ static double in_whole_milliseconds(double window_ns) {
 }
 
 static double window_of_rounds_ns(const struct cell *cell, double least_ns, double rounds) {
-    double window = fmax(least_ns, rounds * round_ns(&cell->row));
+    double window = fmax(least_ns, rounds * round_ns(&cell->row) / row_running_share(&cell->row));
     return in_whole_milliseconds(fmax(window, window_for_enough_ops_ns(cell)));
 }
 
@@ -53,18 +55,21 @@ double default_window_ns(const struct cell *cell, double least_ns, bool times_wa
     double for_tail_ns = 1.1e9 * (double)WAITS_FOR_P999 / cell->row.at[C_RATE].number;
     if (times_waits && row_has(&cell->row, C_RATE))
         least_ns = fmax(least_ns, fmin(LONG_ARRIVALS_WINDOW_NS, for_tail_ns));
+    /* The waits should include a stop that ends well within the window. */
+    if (times_waits && !isnan(row_quota(&cell->row)))
+        least_ns = fmax(least_ns, 2 * (double)QUOTA_PERIOD_NS);
     return window_of_rounds_ns(cell, least_ns, ROUNDS_PER_WINDOW);
 }
 
 /* The window lasts one round of the scheduler for every 10 ms of `least_ns`, and never less than
  * one: in part of a round, the neighbours may have had every CPU. */
 double short_window_ns(const struct cell *cell, double least_ns) {
-    double window = fmax(least_ns, fmax(1, least_ns / 10e6) * round_ns(&cell->row));
-    return in_whole_milliseconds(fmax(window, window_for_enough_ops_ns(cell)));
+    return window_of_rounds_ns(cell, least_ns, fmax(1, least_ns / 10e6));
 }
 
 double default_long_window_ns(const struct cell *cell) {
-    double wrapping_ns = 0x1p17 * cell->workload->estimate(&cell->row).mean_op_ns;
+    double wrapping_ns =
+        0x1p17 * cell->workload->estimate(&cell->row).mean_op_ns / row_running_share(&cell->row);
     return in_whole_milliseconds(fmax(300e6, fmin(LONG_WINDOW_NS / 2, wrapping_ns)));
 }
 
@@ -88,9 +93,15 @@ static double cell_expected_ns(const struct cell *cell) {
     return starting + row->at[C_WINDOW].number + waits + stopping;
 }
 
+/* In a part of a period, the threads would get more than the quota, or less. */
+static double in_whole_periods(const struct row *cell, double window_ns) {
+    double period_ns = QUOTA_PERIOD_NS;
+    return isnan(row_quota(cell)) ? window_ns : ceil(window_ns / period_ns) * period_ns;
+}
+
 void cell_set_windows(struct cell *cell, double window_ns, double wait_window_ns) {
-    cell->row.at[C_WINDOW].number = window_ns;
-    cell->row.at[C_WAIT_WINDOW].number = wait_window_ns;
+    cell->row.at[C_WINDOW].number = in_whole_periods(&cell->row, window_ns);
+    cell->row.at[C_WAIT_WINDOW].number = in_whole_periods(&cell->row, wait_window_ns);
     cell->expected_ns = cell_expected_ns(cell);
 }
 
@@ -106,10 +117,11 @@ static double pass_ns(struct plan plan) {
     return total;
 }
 
-/* With arrivals or roles, some thread's operations may be quick, or its waits all that matters. */
+/* With arrivals or roles, some thread's operations may be quick, or its waits all that matters. A
+ * quota's windows are counted in periods. */
 static void save_time(struct cell *cell, double least_ns, bool clock_is_quick, bool is_brief) {
     struct row *row = &cell->row;
-    if (row_has(row, C_RATE) || row_has(row, C_ROLES)) return;
+    if (row_has(row, C_RATE) || row_has(row, C_ROLES) || !isnan(row_quota(row))) return;
     if (clock_is_quick && row->at[C_CS].number >= SLOW_SECTION_NS &&
         !row_has(row, C_PROFILE_HASH)) {
         double rounds = is_brief ? BRIEF_ROUNDS + BRIEF_WAIT_ROUNDS : ROUNDS_PER_WINDOW;

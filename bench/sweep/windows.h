@@ -16,7 +16,8 @@ double default_long_window_ns(const struct cell *cell);
  * lock could not serve every thread. */
 double shortest_sound_window_ns(const struct cell *cell);
 
-/* Call this after cell_complete. The wait window is 0 when waits are not timed. */
+/* Call this after cell_complete. The wait window is 0 when waits are not timed. Under a quota,
+ * both are rounded up to whole periods. */
 void cell_set_windows(struct cell *cell, double window_ns, double wait_window_ns);
 /* Changes a sweep's default windows: slow operations get one window for two. A long plan also gets
  * briefer ones where threads outnumber CPUs, unless its goal needs the longest waits. */

@@ -1,5 +1,6 @@
-/* Reads monotonic time and CPU time, in nanoseconds. */
+/* Reads monotonic time and CPU time, in nanoseconds, and sleeps until a time. */
 #pragma once
+#include <errno.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <time.h>
@@ -23,4 +24,9 @@ static inline uint64_t thread_cpu_ns(pthread_t thread) {
 
 static inline struct timespec to_timespec(uint64_t ns) {
     return (struct timespec){.tv_sec = (time_t)(ns / SECOND), .tv_nsec = (long)(ns % SECOND)};
+}
+
+static inline void sleep_until_ns(uint64_t deadline_ns) {
+    struct timespec deadline = to_timespec(deadline_ns);
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR) continue;
 }

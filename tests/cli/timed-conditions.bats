@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Arrivals keep to their rate, given the CPUs to do so.
+# Arrivals keep to their rate, given the CPUs to do so, and threads to their quota.
 # shellcheck source=tests/cli/helpers.bash
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
@@ -15,4 +15,9 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
         --rate=1k --burst=4 --reps=1 --duration=200ms --output=a.csv
     cells a.csv 'all(.ops_per_s > 400 and .ops_per_s < 1600) and
         (INDEX(.lock) | .polling.cpu_ns_per_op > 3 * ."posix-semaphore".cpu_ns_per_op)'
+}
+
+@test "under a quota the threads get their share of the CPU time, and their neighbours are not held to it" {
+    exits 0 lockbench --locks=ttas --threads=4x --cs=1us --think=0 --quota=0.1 --neighbours=1 --reps=1 --duration=400ms --output=a.csv
+    cells a.csv '.[0] | .cpus_used > 0.05 and .cpus_used < 0.2 and .neighbour_share > 0.3 and .wait_max_ns > 30e6'
 }

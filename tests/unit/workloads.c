@@ -1,4 +1,5 @@
 /* The workloads' roles, random draws and schedules, without threads. */
+#include "analysis/ideal.h"
 #include "record/roles.h"
 #include "sweep/windows.h"
 #include "system/memory.h"
@@ -138,7 +139,21 @@ static void a_short_window_still_lasts_a_round_of_the_scheduler(void **state) {
     assert_near(short_window_ns(&cell, 20e6), 24e6, 1);
 }
 
-SUITE(cmocka_unit_test(the_tally_catches_a_thief_who_takes_from_the_wrong_loop),
+static void under_a_quota_the_rounds_are_counted_while_the_threads_run(void **state) {
+    struct cell cell = {.row = row_empty()};
+    struct error error;
+    assert_true(workload_find("mutex", &cell.workload, &error));
+    cell.row.at[C_CS].number = cell.row.at[C_THINK].number = 100;
+    cell.row.at[C_CPUS].number = cell.row.at[C_THREADS].number = 2;
+    cell.row.at[C_QUOTA].number = 0.2;
+    assert_near(ideal_rate(&cell.row), 1e6, 1);
+    assert_near(default_window_ns(&cell, 50e6, true), 200e6, 1);
+    cell.row.at[C_THREADS].number = 8;
+    assert_near(default_window_ns(&cell, 50e6, true), 3.5 * 16e6 / 0.1, 1);
+}
+
+SUITE(cmocka_unit_test(under_a_quota_the_rounds_are_counted_while_the_threads_run),
+      cmocka_unit_test(the_tally_catches_a_thief_who_takes_from_the_wrong_loop),
       cmocka_unit_test(a_thief_takes_the_last_quarter_and_leaves_the_last_chunk),
       cmocka_unit_test(the_alias_table_gives_zipf_weights),
       cmocka_unit_test(drawn_lengths_keep_their_mean_and_have_their_shape),

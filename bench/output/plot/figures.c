@@ -146,11 +146,17 @@ static void draw_waits(struct sweep_plot *plot) {
     draw(plot, by_percentile, 2);
 }
 
+/* No quota at all has no place on an axis of quotas. */
+static bool suits_axis(struct group rows, enum column column) {
+    if (column == C_QUOTA) return group_where(rows, column, (union value){0}).count == 0;
+    return !column_is_text(column);
+}
+
 /* Returns the numeric settings that vary, with the threads first. */
 static struct keys axes_of(const struct view *view) {
     struct keys axes = keys_varying(keys_just(C_THREADS), view->all);
     for (size_t i = 0; i < view->varying.count; i++)
-        if (view->varying.at[i] != C_THREADS && !column_is_text(view->varying.at[i]))
+        if (view->varying.at[i] != C_THREADS && suits_axis(view->all, view->varying.at[i]))
             axes.at[axes.count++] = view->varying.at[i];
     return axes;
 }
