@@ -40,7 +40,7 @@ has_barrier() {
     echo '#include <lockbench.h>
         static void pass(void *barrier, void *self) {}
         LOCKBENCH_BARRIER(.name = "open", .wait = pass);' >open.c
-    exits 1 lockbench --locks=open.c --threads=3 --think=1us --reps=1 --duration=10ms --output=b.csv
+    exits 1 lockbench --locks=open.c --threads=3 --think=1us --reps=1 --duration=100ms --output=b.csv
     warns 'violation.*a thread left a round before all had entered it'
 }
 

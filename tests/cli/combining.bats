@@ -21,7 +21,7 @@ MANY_CORES=(--machine=two-socket-88 --force --output=rows.csv)
 }
 
 @test "a section that is skipped or repeated is a violation, measured or simulated" {
-    for engine in 'run --duration=10ms' 'simulate --machine=two-socket-88'; do
+    for engine in 'run --duration=100ms' 'simulate --machine=two-socket-88'; do
         read -ra command <<<"$engine"
         exits 1 lockbench "${command[@]}" --locks="$CARELESS:fault=none/skips/repeats" --threads=1 --cs=100 \
             --reps=1 --force --output=rows.csv

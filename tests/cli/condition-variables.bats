@@ -13,7 +13,7 @@ MACHINE=--machine=one-socket-48
     exits 0 lockbench --workload=condition --locks=all --threads=1,3 --reps=1 --duration=2ms --output=a.csv
     cells a.csv 'length >= 12 and all(.status == "ok") and (map(.pattern) | unique) == ["broadcast", "queue"]'
     exits 0 lockbench --locks=condition --pattern=queue,broadcast --threads=4 --producers=2 --timeout=20us --think=1ms \
-        --reps=1 --duration=10ms --output=b.csv
+        --reps=1 --duration=40ms --output=b.csv
     cells b.csv 'length == 4 and all(.status == "ok" and .workload == "condition") and any(.timeouts_per_op > 0)'
 }
 

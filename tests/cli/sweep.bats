@@ -75,7 +75,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "a lock that breaks, hangs or crashes gets no score, and the sweep goes on" {
     exits 1 lockbench --locks="ticket,$UNRULY:fault=overlap/crash/exit/hang/spin/straggler/bad-init" \
-        --threads=2 --cs=20us --think=0 --reps=1 --duration=100ms --output=a.csv
+        --threads=2 --cs=20us --think=0 --stall=1ms --stall-every=10 --reps=1 --duration=100ms --output=a.csv
     cells a.csv 'map({(.lock | sub("unruly.fault-"; "")): .status}) | add == {ticket: "ok", overlap: "violation",
         crash: "crashed", exit: "crashed", hang: "stalled", spin: "stalled", straggler: "stalled", "bad-init": "crashed"}'
     cells a.csv 'map(select(.status != "ok") | .ops_per_s // .ops // .wait_max_ns) | all(. == null)'

@@ -3,12 +3,14 @@
 #include "unit.h"
 
 #include <locale.h>
+#include <stdlib.h>
 
-enum { MAX_TESTS = 256 };
+enum { MAX_TESTS = 1024 };
 static struct CMUnitTest all[MAX_TESTS];
 static size_t count;
 
 void suite_register(const struct CMUnitTest *tests, size_t more) {
+    if (count + more > MAX_TESTS) abort();
     for (size_t i = 0; i < more; i++) all[count++] = tests[i];
 }
 
