@@ -82,8 +82,8 @@ struct sleep {
 struct sleep sleep_begin(void *object, enum lock_kind kind, struct caller caller);
 /* The last `retake_ns` of it were spent waiting for a mutex. */
 void sleep_end(struct sleep *sleep, bool has_succeeded, uint64_t retake_ns);
-/* The thread did not have to wait after all. */
-void sleep_end_unneeded(struct sleep *sleep);
+/* The thread waited for no other, but its time in the call is lost all the same. */
+void sleep_end_uncontended(struct sleep *sleep);
 void note_passing_without_sleep(void *object, enum lock_kind kind, struct caller caller);
 void before_waking(const void *object, struct caller caller);
 void sleeps_after_fork(void);

@@ -57,13 +57,14 @@ static int our_sem_post(sem_t *semaphore) {
     return sem_post(semaphore);
 }
 
-/* The thread that gets the special result is the last to come, and waits for nobody. */
+/* The thread that gets the special result is the last to come. It waits for nobody, but wakes the
+ * others, and may lose its CPU to them. */
 static int our_barrier_wait(pthread_barrier_t *barrier) {
     ensure_started();
     struct sleep sleep = sleep_begin(barrier, LOCK_BARRIER, THE_CALLER);
     int result = pthread_barrier_wait(barrier);
     if (result == PTHREAD_BARRIER_SERIAL_THREAD)
-        sleep_end_unneeded(&sleep);
+        sleep_end_uncontended(&sleep);
     else
         sleep_end(&sleep, true, 0);
     return result;

@@ -163,9 +163,10 @@ void sleep_end(struct sleep *sleep, bool has_succeeded, uint64_t retake_ns) {
     if (may_wait_for_work(sleep->kind)) keep_open(sleep, wait_ns);
 }
 
-void sleep_end_unneeded(struct sleep *sleep) {
+void sleep_end_uncontended(struct sleep *sleep) {
     if (!sleep->wait.tally || !me.slot) return;
     wait_end(&sleep->wait, now_ns());
+    wait_add(&sleep->wait, NULL);
     if (is_counting()) sleep->wait.tally->acquisitions++;
 }
 
