@@ -15,6 +15,8 @@ enum { LEAST_LOOKS = 8, NOTABLE_TRIES = 1000 };
 enum { LEAST_NS_PER_THREAD = 10000000, THREADS_THAT_MUST_MEET = 10, LEAST_NS_AT_REST = 200000000 };
 /* A program sleeps a few times to start and end each of its parts, and now and then as it runs. */
 enum { SLEEPS_PER_PROCESS = 20, SLEEPS_PER_THREAD = 4, SLEEPS_PER_SECOND = 100 };
+/* This much of the run in the kernel needs no further sign of a lock. */
+static const double TELLING_KERNEL_SHARE = 0.15;
 /* A scheduler's slices last most of a millisecond, even on a crowded machine. */
 enum { MOST_PREEMPTIONS_PER_SECOND = 10000 };
 
@@ -70,12 +72,25 @@ static struct time_account account_of(const union value *run, double wait_ns) {
 /* Idle threads, and threads that queue for a CPU, make any share of the threads' time look small.
  * So an all-clear holds the waiting against the run's length or its CPU time, which they leave
  * alone. */
+static double run_ns(const union value *run) {
+    return fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number);
+}
+
 static double notable_ns(const union value *run) {
-    return NOTABLE_SHARE * fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number);
+    return NOTABLE_SHARE * run_ns(run);
 }
 
 static double threads_of(const union value *run) {
     return fmax(run[S_MOST_THREADS].number, run[S_ALL_THREADS].number);
+}
+
+/* A lock that is held for nanoseconds is mostly free again before its waiter falls asleep. The
+ * waiter's time then goes into system calls that return at once, and it sleeps only now and then.
+ */
+static bool may_wait_in_kernel(const union value *run, bool sleeps_now_and_then) {
+    double share = run[S_KERNEL_TIME].number / run_ns(run);
+    return threads_of(run) > 1 &&
+           share >= (sleeps_now_and_then ? NOTABLE_SHARE : TELLING_KERNEL_SHARE);
 }
 
 /* The kernel counts every sleep, so this also finds waits that fall between the samples. */
@@ -92,6 +107,8 @@ static void doubt_switches(const struct profile *profile, struct profile_finding
     found->unexplained_sleeps = fmax(0, run[S_SLEEPS].number - explained);
     /* The harmless sleeps are an estimate, and each may end with a preemption of another thread. */
     found->doubts[DOUBT_SLEEPS] = found->unexplained_sleeps > usual + harmless / 10;
+    found->doubts[DOUBT_KERNEL] =
+        may_wait_in_kernel(run, found->unexplained_sleeps > usual / 4 + harmless / 10);
     found->doubts[DOUBT_YIELDS] =
         run[S_PREEMPTIONS].number > usual + harmless + (double)MOST_PREEMPTIONS_PER_SECOND * cpu_s;
 }
@@ -105,6 +122,12 @@ static bool is_too_short(const union value *run, const struct time_account *acco
            !was_at_rest;
 }
 
+/* Threads that seldom ran at the same time had little chance to want the same lock. */
+static bool took_turns(const union value *run, const struct time_account *account) {
+    return threads_of(run) > 1 && account->cpu_wait_ns > run[S_ELAPSED].number / 4 &&
+           run[S_CPU_TIME].number < 1.25 * run[S_ELAPSED].number;
+}
+
 static void doubt_account(const struct profile *profile, struct profile_findings *found) {
     const union value *run = profile->at[0].at;
     found->account = account_of(run, found->wait_ns);
@@ -114,17 +137,14 @@ static void doubt_account(const struct profile *profile, struct profile_findings
     found->doubts[DOUBT_UNSEEN] = !says(run, S_UNSEEN, "no") && !judges_all_waits(run);
     found->doubts[DOUBT_GO] = says(run, S_RUNTIME, "go");
     found->doubts[DOUBT_FEW_LOOKS] =
-        run[S_LOOKS].number < (double)LEAST_LOOKS ||
-        found->account.total_ns <= fmax(run[S_CPU_TIME].number, run[S_ELAPSED].number) / 2;
+        run[S_LOOKS].number < (double)LEAST_LOOKS || found->account.total_ns <= run_ns(run) / 2;
     found->has_account = !found->doubts[DOUBT_FEW_LOOKS];
     double working_ns = found->account.total_ns - found->account.idle_ns - found->account.io_ns;
     if (found->has_account && working_ns > 0)
         found->working_share = found->account.lock_wait_ns / working_ns;
     found->doubts[DOUBT_SHORT] = is_too_short(run, &found->account);
-    found->doubts[DOUBT_IN_TURNS] = found->has_account && !found->doubts[DOUBT_SHORT] &&
-                                    threads_of(run) > 1 &&
-                                    found->account.cpu_wait_ns > found->account.total_ns / 2 &&
-                                    run[S_CPU_TIME].number < 1.25 * run[S_ELAPSED].number;
+    found->doubts[DOUBT_IN_TURNS] =
+        found->has_account && !found->doubts[DOUBT_SHORT] && took_turns(run, &found->account);
     /* Two kinds of waiting that are each too small to matter may matter together. */
     double seen_ns = found->wait_ns < notable_ns(run) ? found->wait_ns : 0;
     found->doubts[DOUBT_UNEXPLAINED] = unexplained_ns + seen_ns >= notable_ns(run);

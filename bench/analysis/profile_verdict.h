@@ -21,6 +21,7 @@ enum profile_doubt {
     DOUBT_FAILED_TRIES,
     DOUBT_UNEXPLAINED, /* The threads were blocked for long in waits that we did not see. */
     DOUBT_SLEEPS,      /* They were blocked often in such waits. */
+    DOUBT_KERNEL,      /* They ran in the kernel for long, as they do at a briefly held lock. */
     DOUBT_YIELDS,      /* They gave up their CPUs as often as a lock that yields does. */
     PROFILE_DOUBTS,
 };

@@ -82,6 +82,12 @@ static const char *doubt_in_words(enum profile_doubt doubt, const struct site *r
     case DOUBT_SLEEPS:
         return text("The threads went to sleep %.0f times for unexplained reasons.",
                     found->unexplained_sleeps);
+    case DOUBT_KERNEL:
+        return text("The threads spent %s of their CPU time in the kernel. That may be I/O, or the "
+                    "futex calls of a lock that is held too briefly to sleep on, such as malloc's. "
+                    "'perf record' can tell.",
+                    show_share(fmin(
+                        1, share_of(run->at[S_KERNEL_TIME].number, run->at[S_CPU_TIME].number))));
     default:
         return text("The threads gave up a CPU %.0f times without sleeping, as they do in a lock "
                     "that yields.",
@@ -147,7 +153,11 @@ static void add_next_step(struct document *document, const union value *worst, b
         document_add(document, COMMAND, text("%s profile -- %s", lockbench, command));
     } else if (can_swap) {
         const char *service = worst[S_CLIENT].text ? " --ready=COMMAND --client=COMMAND" : "";
-        document_add(document, PARAGRAPH, "To measure the program itself with other locks:");
+        const char *swappable = worst[S_SWAPPABLE].text, *one_site = "";
+        if (path && swappable && same_name(swappable, "yes"))
+            one_site = " (add --profile to change only the worst site's)";
+        document_add(document, PARAGRAPH,
+                     text("To measure the program itself with other locks%s:", one_site));
         document_add(document, COMMAND,
                      text("%s swap --locks=%s%s -- %s", lockbench, LOCKS_TO_TRY, service, command));
     } else {

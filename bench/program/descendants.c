@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -40,14 +41,24 @@ size_t descendants_signal(pid_t ancestor, int signal) {
 }
 
 /* proc(5) numbers the fields of `stat`. The second is a name in brackets, with any characters. */
-static uint64_t ended_children_ns(pid_t process) {
-    enum { AFTER_NAME = 3, USER_TICKS = 16, SYSTEM_TICKS = 17 };
-    const char *name_end = strrchr(file_text_or_empty(text("/proc/%d/stat", process)), ')');
-    struct words fields = words_split(name_end ? name_end + 2 : "", ' ');
-    if (fields.count <= SYSTEM_TICKS - AFTER_NAME) return 0;
-    uint64_t ticks = strtoull(fields.at[USER_TICKS - AFTER_NAME], NULL, 10) +
-                     strtoull(fields.at[SYSTEM_TICKS - AFTER_NAME], NULL, 10);
-    return ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+enum stat_field { AFTER_NAME = 3, KERNEL_TICKS = 15, CHILDREN_USER_TICKS, CHILDREN_KERNEL_TICKS };
+
+/* The sampler calls this at every look, so it takes no memory from the pool. */
+static uint64_t stat_field_ns(pid_t process, enum stat_field wanted) {
+    char path[32], line[512] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    FILE *file = fopen(path, "re");
+    if (!file) return 0;
+    (void)!fread(line, 1, sizeof line - 1, file);
+    fclose(file);
+    const char *field = strrchr(line, ')');
+    for (unsigned number = AFTER_NAME; field && number <= wanted; number++)
+        field = strchr(field + 1, ' ');
+    return field ? strtoull(field, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)) : 0;
+}
+
+uint64_t process_kernel_ns(pid_t process) {
+    return stat_field_ns(process, KERNEL_TICKS);
 }
 
 uint64_t descendants_cpu_ns(pid_t ancestor) {
@@ -56,7 +67,8 @@ uint64_t descendants_cpu_ns(pid_t ancestor) {
     for (size_t i = 0; i < family.count; i++) {
         clockid_t clock = 0;
         if (i > 0 && clock_getcpuclockid(family.at[i], &clock) == 0) total += clock_ns(clock);
-        total += ended_children_ns(family.at[i]);
+        total += stat_field_ns(family.at[i], CHILDREN_USER_TICKS) +
+                 stat_field_ns(family.at[i], CHILDREN_KERNEL_TICKS);
     }
     return total;
 }

@@ -37,8 +37,7 @@ static void end_interval(void *context) {
     area_stop_counting(watcher->area);
 }
 
-/* The kernel has a command's context switches when it ends, but not those of a server's interval.
- */
+/* The kernel has a command's totals when it ends. Those of a server's interval are sampled. */
 static void fill_outcome(const struct launch *launch, union value *at) {
     at[S_ELAPSED].number = (double)launch->elapsed_ns;
     at[S_CPU_TIME].number = (double)launch->end.cpu_ns;
@@ -46,6 +45,7 @@ static void fill_outcome(const struct launch *launch, union value *at) {
     at[S_LEFT_RUNNING].text = launch->left_running ? "yes" : "no";
     at[S_UNSEEN].text = launch_unseen(launch) ? "yes" : "no";
     if (launch->service.client.count > 0) return;
+    at[S_KERNEL_TIME].number = (double)launch->end.kernel_ns;
     at[S_SLEEPS].number = (double)launch->end.sleeps;
     at[S_PREEMPTIONS].number = (double)launch->end.preemptions;
 }

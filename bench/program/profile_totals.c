@@ -42,6 +42,7 @@ static void fill_threads(const struct sampler_state *sampler, const struct sampl
     at[S_PROCESSES].number = timed->processes;
     at[S_UNRECORDED].number = timed->unrecorded;
     at[S_LOOKS].number = sampler->looks;
+    fill_if_empty(&at[S_KERNEL_TIME], (double)sampler->kernel_ns);
     at[S_MOST_THREADS].number = sampler->most_threads;
     if (sampler->has_seen_go) at[S_RUNTIME].text = "go";
 }

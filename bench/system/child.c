@@ -159,9 +159,13 @@ static void run_task(void *argument) {
     child_state->returned = true;
 }
 
+static uint64_t nanoseconds_of(struct timeval time) {
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * US;
+}
+
 void child_end_set_usage(struct child_end *end, const struct rusage *usage) {
-    end->cpu_ns = (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * SECOND +
-                  (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * US;
+    end->kernel_ns = nanoseconds_of(usage->ru_stime);
+    end->cpu_ns = nanoseconds_of(usage->ru_utime) + end->kernel_ns;
     end->sleeps = (uint64_t)usage->ru_nvcsw;
     end->preemptions = (uint64_t)usage->ru_nivcsw;
 }

@@ -25,10 +25,10 @@ void restore_inherited_signals(void);
 
 struct child_end {
     bool timed_out;
-    bool suspended;  /* The job was stopped and continued, so its timings mean nothing. */
-    bool returned;   /* It returned from `body`, and did not crash or call exit. */
-    int status;      /* This is the status that wait gives. */
-    uint64_t cpu_ns; /* This covers the child and all that it started. */
+    bool suspended; /* The job was stopped and continued, so its timings mean nothing. */
+    bool returned;  /* It returned from `body`, and did not crash or call exit. */
+    int status;     /* This is the status that wait gives. */
+    uint64_t cpu_ns, kernel_ns; /* These cover the child and all that it started. */
     /* So do these, which count how often a thread gave up its CPU, and how often it lost it. */
     uint64_t sleeps, preemptions;
 };

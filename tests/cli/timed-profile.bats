@@ -21,13 +21,20 @@ load ../fixtures/profile/profile
 }
 
 @test "threads that compute while the first one joins them get the all-clear, also from the file" {
+    needs_two_cpus
     build ../profile/waits.c waits -O1
-    waited 0 compute
+    all_clear waited 0 compute pair
     tells 'Locks are not the problem'
     [[ $stderr != *' swap '* ]]
-    verdict not-locks
-    lockbench report p.csv --format=json | jq -e '.account | .running_ns > 2e8 and .idle_ns > 0 and
+    lockbench report p.csv --format=json | jq -e '.account | .running_ns > 1.5e8 and .idle_ns > 0 and
         (.running_ns + .cpu_wait_ns + .lock_wait_ns + .idle_ns + .unexplained_ns - .total_ns | fabs) < 1e6'
     split_rows p.csv -v OFS=, '{ NF = 38; print }' >old.csv
     verdict unknown old.csv
+}
+
+@test "a lock that is held too briefly to sleep on gets no all-clear" {
+    needs_two_cpus
+    build ../profile/waits.c waits -O1
+    MALLOC_ARENA_MAX=1 waited 0 brief malloc
+    verdict 'unknown|locks'
 }

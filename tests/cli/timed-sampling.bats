@@ -16,7 +16,7 @@ teardown() {
 
 # in_way PROGRAM ARGUMENTS...: profiles it into p.csv and p.json
 in_way() {
-    exits 0 lockbench profile --output=p.csv --force -- "$PROGRAMS/$1" "${@:2}"
+    exits 0 lockbench profile --output=p.csv --force -- "$PROGRAMS/$1" "${@:2}" || return
     lockbench report p.csv --format=json >p.json
 }
 
@@ -61,10 +61,10 @@ is_first() {
     builds=(static)
     if in_ci; then builds+=(ways); fi
     for program in "${builds[@]}"; do
-        in_way "$program" idle-pool 400
-        holds '.verdict == "not-locks" and .account.idle_ns > 0.5 * .account.total_ns'
-        in_way "$program" io 400
-        holds '.verdict == "not-locks" and .account.io_ns > 0.5 * .account.total_ns'
+        all_clear in_way "$program" idle-pool 400
+        holds '.account.idle_ns > 0.5 * .account.total_ns'
+        all_clear in_way "$program" io 400
+        holds '.account.io_ns > 0.5 * .account.total_ns'
     done
 }
 
@@ -87,6 +87,15 @@ is_first() {
     holds '.verdict == "locks" and (.sites[0] | .kind == "semaphore" and .function == "wait_at_semaphore"
         and .elapsed_ns >= 4e8 and (.command | contains("password") | not))'
     [[ $(grep -cE '^(State:.S|TracerPid:.0|SigPnd:.0+|ShdPnd:.0+)( |$)' "/proc/$running/status") == 4 ]]
+}
+
+@test "--pid counts the time in the kernel from the first look on" {
+    dd if=/dev/zero of=/dev/null bs=1M 3>&- &
+    running=$!
+    sleep 0.5
+    exits 0 lockbench profile --pid=$running --duration=400ms --output=p.csv
+    read -r kernel_ns cpu_ns < <(fields p.csv kernel_time_ns cpu_time_ns)
+    ((kernel_ns > cpu_ns / 2 && kernel_ns < 3 * cpu_ns / 2))
 }
 
 @test "--pid ends with the process, and says what is wrong with a request" {

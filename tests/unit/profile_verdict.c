@@ -46,6 +46,7 @@ static void one_doubt_is_enough_to_withhold_the_all_clear(void **state) {
                  {S_FAILED, {5000}, DOUBT_FAILED_TRIES},
                  {S_BLOCKED, {2e8}, DOUBT_UNEXPLAINED}, /* only 2% of all the threads' time */
                  {S_SLEEPS, {1000}, DOUBT_SLEEPS},
+                 {S_KERNEL_TIME, {6e8}, DOUBT_KERNEL},
                  {S_PREEMPTIONS, {1e5}, DOUBT_YIELDS}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct profile_findings found = findings_with(cases[i].column, cases[i].value);
@@ -64,6 +65,28 @@ static void the_account_adds_up_and_earns_a_verdict(void **state) {
     assert_int_equal(found.verdict, PROFILE_LOCKS);
     assert_near(found.account.lock_wait_ns + found.account.running_ns + found.account.idle_ns,
                 found.account.total_ns, 1);
+}
+
+/* On one malloc arena, threads lose half of their CPU time to futex calls, and seldom sleep. */
+static void time_in_the_kernel_with_a_few_sleeps_may_be_a_lock(void **state) {
+    struct site site = computing();
+    site.at[S_KERNEL_TIME].number = 2e8;
+    assert_int_equal(profile_findings_of(&(struct profile){&site, 1}).verdict, PROFILE_NOT_LOCKS);
+    site.at[S_SLEEPS].number = 100;
+    struct profile_findings found = profile_findings_of(&(struct profile){&site, 1});
+    assert_true(found.doubts[DOUBT_KERNEL] && !found.doubts[DOUBT_SLEEPS]);
+    assert_int_equal(found.verdict, PROFILE_UNKNOWN);
+    site.at[S_MOST_THREADS].number = 1;
+    assert_false(profile_findings_of(&(struct profile){&site, 1}).doubts[DOUBT_KERNEL]);
+}
+
+static void two_threads_that_share_a_cpu_get_no_all_clear(void **state) {
+    struct site site = computing();
+    site.at[S_MOST_THREADS].number = 3;
+    site.at[S_RUNNABLE].number = 2e9;
+    assert_int_equal(profile_findings_of(&(struct profile){&site, 1}).verdict, PROFILE_NOT_LOCKS);
+    site.at[S_CPU_TIME].number = 1e9;
+    assert_true(profile_findings_of(&(struct profile){&site, 1}).doubts[DOUBT_IN_TURNS]);
 }
 
 /* A hundred threads wait for work or for I/O for a second, and hardly run. */
@@ -126,6 +149,8 @@ static void a_refusal_to_sample_names_what_would_lift_it(void **state) {
 
 SUITE(cmocka_unit_test(one_doubt_is_enough_to_withhold_the_all_clear),
       cmocka_unit_test(the_account_adds_up_and_earns_a_verdict),
+      cmocka_unit_test(time_in_the_kernel_with_a_few_sleeps_may_be_a_lock),
+      cmocka_unit_test(two_threads_that_share_a_cpu_get_no_all_clear),
       cmocka_unit_test(threads_at_rest_get_the_all_clear_only_if_their_waits_are_explained),
       cmocka_unit_test(threads_at_rest_do_not_hide_a_lock),
       cmocka_unit_test(a_few_samples_in_a_lock_earn_no_verdict),

@@ -2,6 +2,7 @@
  */
 #include "program/sampler/sampler.h"
 
+#include "program/descendants.h"
 #include "system/clock.h"
 #include "system/memory.h"
 #include "system/random.h"
@@ -186,6 +187,16 @@ static void follow_wait(struct thread *thread, const struct look *look) {
     stay_go_on_waiting(history->stay, look, history->last_ns);
 }
 
+static void count_kernel_time(struct sampler_state *sampler) {
+    struct process *process = NULL;
+    LIST_FOREACH(process, &sampler->threads.processes, link) {
+        uint64_t kernel_ns = process->is_counted ? process_kernel_ns(process->space.process) : 0;
+        if (kernel_ns <= process->kernel_ns) continue;
+        sampler->kernel_ns += kernel_ns - process->kernel_ns;
+        process->kernel_ns = kernel_ns;
+    }
+}
+
 /* A short run needs early looks, and the first dozen come soon however many threads there are.
  * Later there are 100 a second, or as many as take 2% of one CPU; one look that had to open files
  * does not count. The pauses are random, so that they cannot fall into step with the program. */
@@ -215,6 +226,7 @@ uint64_t sampler_look(struct sampler_state *sampler) {
     }
     LIST_FOREACH(thread, &sampler->threads.threads, link)
     if (thread->history) follow_wait(thread, &look);
+    if (sampler->counts_kernel_time) count_kernel_time(sampler);
     if (thread_count > sampler->most_threads) sampler->most_threads = thread_count;
     sampler->living_threads = thread_count;
     sampler->last_look_ns = look.at_ns;
@@ -226,6 +238,9 @@ void sampler_start(struct sampler_state *sampler, pid_t process, enum sampled_pr
     sampler->random = sampler->last_look_ns = now_ns();
     if (program == NEW_DESCENDANTS) return;
     thread_list_update(&sampler->threads);
+    count_kernel_time(sampler);
+    sampler->kernel_ns = 0;
+    sampler->counts_kernel_time = true;
     struct thread *thread = NULL;
     LIST_FOREACH(thread, &sampler->threads.threads, link) {
         if (!thread->process->is_counted) continue;

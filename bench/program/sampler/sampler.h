@@ -40,7 +40,8 @@ struct sampler_state {
         ARRAY_OF(struct thread_history *);
     } histories;
     unsigned looks, living_threads, most_threads;
-    bool has_seen_go;
+    bool has_seen_go, counts_kernel_time;
+    uint64_t kernel_ns; /* It is counted only for a program that was running before. */
     uint64_t last_look_ns, last_cost_ns, random;
 };
 

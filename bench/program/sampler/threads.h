@@ -6,6 +6,7 @@ struct process {
     struct address_space space;
     bool is_counted, has_had_children, has_lost_thread, needs_search;
     unsigned thread_count;
+    uint64_t kernel_ns; /* The sampler has counted this much. */
     LIST_ENTRY(process) link;
 };
 
