@@ -58,6 +58,12 @@ static const char CLANG_INSTRUMENTS[] =
 static const char CLANG_TO_ASSEMBLY[] =
     "-fPIC -ffunction-sections -fdata-sections -gdwarf-aranges -fno-vectorize -fno-slp-vectorize";
 
+/* Like code from two lines would otherwise be merged, and named after one of them. */
+static const char GCC_KEEPS_LINES[] = "-fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf";
+static const char CLANG_KEEPS_LINES[] =
+    "-mllvm -enable-tail-merge=false -mllvm -simplifycfg-sink-common=false "
+    "-mllvm -simplifycfg-hoist-common=false";
+
 /* A loop whose first round has been copied out would take a search one more round to recognise. */
 static const char GCC_KEEPS_LOOPS[] = "-fno-tree-ch -fno-unroll-loops";
 static const char CLANG_KEEPS_LOOPS[] = "-fno-unroll-loops -mllvm -rotation-max-header-size=0";
@@ -84,7 +90,8 @@ static bool compile_source(const struct compilation *compilation, const char *ow
 
 static bool compile_with_gcc(const struct compilation *compilation, struct error *error) {
     const char *flags = FOR_GCC;
-    if (compilation->use != LIBRARY_AS_TIMED) flags = text("%s %s", flags, GCC_KEEPS_LOOPS);
+    if (compilation->use != LIBRARY_AS_TIMED)
+        flags = text("%s %s %s", flags, GCC_KEEPS_LOOPS, GCC_KEEPS_LINES);
     if (compilation->use != LIBRARY_AS_WRITTEN) return compile_source(compilation, flags, error);
     flags = text("%s %s %s", flags, FOR_PROGRAMS, GCC_KEEPS_ACCESSES);
 #ifdef __x86_64__
@@ -137,7 +144,8 @@ static bool compile_with_clang(const struct compilation *compilation, struct err
     *compilation->messages = "";
     if (!rewrite_llvm_ir(file_text_or_empty(compilation->path), &ir, error)) return false;
     flags = CLANG_TO_ASSEMBLY;
-    if (compilation->use != LIBRARY_AS_TIMED) flags = text("%s %s", flags, CLANG_KEEPS_LOOPS);
+    if (compilation->use != LIBRARY_AS_TIMED)
+        flags = text("%s %s %s", flags, CLANG_KEEPS_LOOPS, CLANG_KEEPS_LINES);
     if (!is_program) {
         const char *level = optimisation_level(compilation->build_dir->flags);
         return compile_ir(compilation, ir, text("%s %s %s", level, CLANG_INSTRUMENTS, flags),

@@ -109,21 +109,24 @@ static const char *function_name(Dwarf_Die *function) {
 static struct source_place line_at(Dwarf_Die *unit, Dwarf_Addr address) {
     Dwarf_Line *line = dwarf_getsrc_die(unit, address);
     const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    int number = 0;
+    int number = 0, column = 0;
     if (!file || dwarf_lineno(line, &number) != 0) return (struct source_place){0};
-    return (struct source_place){NULL, text("%s", file), (unsigned)number};
+    dwarf_linecol(line, &column);
+    return (struct source_place){NULL, text("%s", file), (unsigned)number, (unsigned)column};
 }
 
 static struct source_place caller_of(Dwarf_Die *unit, Dwarf_Die *inlined) {
     Dwarf_Attribute attribute;
-    Dwarf_Word index = 0, line = 0;
+    Dwarf_Word index = 0, line = 0, column = 0;
     Dwarf_Files *files = NULL;
     if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &index) != 0 ||
         dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) != 0 ||
         dwarf_getsrcfiles(unit, &files, NULL) != 0)
         return (struct source_place){0};
+    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_column, &attribute), &column);
     const char *file = dwarf_filesrc(files, index, NULL, NULL);
-    return (struct source_place){NULL, file ? text("%s", file) : NULL, (unsigned)line};
+    return (struct source_place){NULL, file ? text("%s", file) : NULL, (unsigned)line,
+                                 (unsigned)column};
 }
 
 /* After -gsplit-dwarf, the unit keeps only its lines, and its functions are in a file beside it. */

@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 struct source_place {
-    const char *function; /* It is demangled. A stripped file gives NULL. */
-    const char *file;     /* It is NULL without debug information. */
-    unsigned line;
+    const char *function;  /* It is demangled. A stripped file gives NULL. */
+    const char *file;      /* It is NULL without debug information. */
+    unsigned line, column; /* Each starts at 1, and is 0 if it is not known. */
 };
 
 /* The innermost place comes first, and then each function that it was inlined into. */

@@ -1,5 +1,6 @@
-/* RC11 as its paper defines it, by relations and axioms, checked on every candidate execution. It
- * shares nothing with the explorer, which is tested against it. */
+/* RC11 as its paper defines it, but with C++20's release sequences, by relations and axioms that
+ * are checked on every candidate execution. It shares nothing with the explorer, which is tested
+ * against it. */
 #include "explore_litmus.h"
 
 enum { MOST_EVENTS = 32 };
@@ -94,8 +95,7 @@ static bool is_consistent(uint32_t present, uint32_t acquires, uint32_t seq_cst)
     struct relation between = both(b.rmw, then(b.rb, b.mo)), none = {0};
     if (memcmp(&between, &none, sizeof none) != 0) return false;
     struct relation eco = closure(either(b.rf, either(b.mo, b.rb))), fences = only(c.fences);
-    struct relation rs = then(then(only(c.writes), maybe(both(b.po, b.same_word))),
-                              then(only(c.writes), maybe(closure(then(b.rf, b.rmw)))));
+    struct relation rs = then(only(c.writes), maybe(closure(then(b.rf, b.rmw))));
     struct relation sw = then(then(then(only(c.releases), maybe(then(fences, b.po))), rs),
                               then(b.rf, then(maybe(then(b.po, fences)), only(acquires))));
     struct relation hb = closure(either(b.po, sw)), po_other = both(b.po, b.other_word);

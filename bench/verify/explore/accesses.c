@@ -4,6 +4,7 @@
 
 #include "simulator/library.h"
 #include "verify/explore/heap_faults.h"
+#include "verify/explore/memory/orders.h"
 #include "verify/explore/memory/seq_cst.h"
 #include "verify/explore/stack_faults.h"
 
@@ -35,6 +36,7 @@ static void adjust_operation(struct operation *operation) {
 void execution_arrive(unsigned thread) {
     struct operation *operation = execution.threads[thread].operation;
     execution.threads[thread].written_order = operation->order;
+    if (order_table && execution.memory == MEMORY_C11) orders_arrive(thread, operation);
     adjust_operation(operation);
     if (operation->kind == OP_END) execution.threads[thread].state = THREAD_ENDED;
 }
@@ -42,6 +44,7 @@ void execution_arrive(unsigned thread) {
 void execution_resume(unsigned thread) {
     execution.steps++;
     uint64_t progress = execution.progress;
+    if (order_table && execution.memory == MEMORY_C11) orders_leave(thread);
     fiber_step(thread);
     if (execution.memory != MEMORY_UNTRACKED)
         stack_note_depth(thread, execution.progress != progress);
@@ -79,7 +82,7 @@ unsigned execution_candidates(unsigned thread, struct location *location, struct
 }
 
 /* In a lock, the first race on some bytes starts the execution again with them as relaxed atomics.
- */
+ * While other orders are tried, it fails instead. */
 static void check_access(struct access access, size_t size) {
     heap_check_access(access, size);
     stack_check_access(access);
@@ -93,7 +96,7 @@ static void check_access(struct access access, size_t size) {
                         other->address > access.address ? other->address : access.address};
     if (other->kind == OP_FREE || access.kind == OP_FREE) {
         execution_end_in_race(ENDING_USE_AFTER_FREE, race);
-    } else if (execution.subject->is_program) {
+    } else if (execution.subject->is_program || order_table) {
         execution_end_in_race(ENDING_RACE, race);
     } else {
         if (!execution.tolerated_race.later.pc) execution.tolerated_race = race;

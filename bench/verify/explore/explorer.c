@@ -19,14 +19,17 @@ static void add_notes(struct explorer *explorer) {
                               words_in_prose(stand_ins, stand_ins.count)));
 }
 
-bool explorer_open(struct explorer *explorer, struct error *error) {
+bool explorer_build(struct explorer *explorer, struct error *error) {
     const struct explore_request *request = explorer->request;
-    if (!build_dir_open(&explorer->build_dir, request->cflags, error)) return false;
-    bool is_built = request->contender
-                        ? library_build_lock(&explorer->build_dir, request->contender->entry,
-                                             LIBRARY_FOR_SEARCH, &explorer->library, error)
-                        : library_build_program(&explorer->build_dir, request->program,
-                                                &explorer->library, error);
+    if (request->contender)
+        return library_build_lock(&explorer->build_dir, request->contender->entry,
+                                  LIBRARY_FOR_SEARCH, &explorer->library, error);
+    return library_build_program(&explorer->build_dir, request->program, &explorer->library, error);
+}
+
+bool explorer_open(struct explorer *explorer, struct error *error) {
+    if (!build_dir_open(&explorer->build_dir, explorer->request->cflags, error)) return false;
+    bool is_built = explorer_build(explorer, error);
     if (is_built)
         add_notes(explorer);
     else

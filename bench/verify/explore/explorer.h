@@ -17,6 +17,8 @@ struct explorer {
 /* Set the first two members. It fails with ERROR_UNSUPPORTED for code that cannot be explored. */
 bool explorer_open(struct explorer *explorer, struct error *error);
 void explorer_close(struct explorer *explorer);
+/* Opening does this once. It may be done again after the sources have changed. */
+bool explorer_build(struct explorer *explorer, struct error *error);
 
 /* The order of inline assembly is not known, so code with any gets sequential consistency. */
 bool explorer_has_weak_memory(const struct explorer *explorer);

@@ -57,7 +57,7 @@ static void note_height(unsigned thread, uintptr_t height) {
         for (enum area area = AREA_STACK; area < AREAS; area++) {
             struct access *visit = &owner->visits[other][area];
             if (!visit->address || (uintptr_t)visit->address >= height) continue;
-            if (graph.threads[thread].depends_on.at[other] < visit->tick) fail_for(*visit, thread);
+            if (!access_is_over(visit, thread)) fail_for(*visit, thread);
             visit->address = NULL;
         }
 }

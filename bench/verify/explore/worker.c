@@ -9,6 +9,7 @@
 #include "verify/explore/exhaustive.h"
 #include "verify/explore/guard.h"
 #include "verify/explore/lock_subject.h"
+#include "verify/explore/memory/order_table.h"
 #include "verify/explore/names.h"
 #include "verify/explore/report.h"
 #include "verify/explore/sampler.h"
@@ -234,6 +235,7 @@ void work_on(void *shared) {
     execution.subject = &program;
     execution.may_go_on = may_go_on;
     execution.is_late = is_late;
+    if (order_table) order_table->is_searching = work->task.kind == TASK_EXHAUSTIVE;
     names_use_library(work->library);
     run_guarded(load_and_run);
     progress_clear(&progress);

@@ -19,6 +19,7 @@ bool order_releases(enum order order) {
 void graph_reset(void) {
     if (!graph.events)
         graph.events = (void *)map_near(0, (MAX_EVENTS + SPARE_EVENTS) * sizeof(struct event));
+    graph.resets++;
     graph.count = 0;
     graph.next_stamp = 1;
     clock_set_empty(&graph.seq_cst_fences);
@@ -89,20 +90,12 @@ static void renumber_from(struct event *write) {
     for (; write; write = write->newer) write->position = write->older->position + 1;
 }
 
-/* A release sequence goes on through later writes of the same thread and through any
- * read-modify-write. */
+/* As in C++20, only a read-modify-write carries a release sequence on. */
 static void add_write(struct event *event, struct event *base) {
     struct location *location = event->location;
-    struct event **last_release = &location->last_release[event->thread];
     event->writes = true;
-    event->earlier_release = *last_release;
-    if (order_releases(event->order)) {
-        *last_release = event;
-        event->released = event->happens_before;
-    } else {
-        event->released = graph.threads[event->thread].fence_released;
-        if (*last_release) clock_join(&event->released, &(*last_release)->happens_before);
-    }
+    event->released = order_releases(event->order) ? event->happens_before
+                                                   : graph.threads[event->thread].fence_released;
     if (event->source) clock_join(&event->released, &base->released);
     clock_set_empty(&event->seen_by);
     event->seen_by.at[event->thread] = event->tick;
@@ -155,7 +148,6 @@ static void remove_write(struct event *write) {
     write->older->newer = write->newer;
     *(write->newer ? &write->newer->older : &location->newest) = write->older;
     renumber_from(write->newer);
-    location->last_release[write->thread] = write->earlier_release;
     location->written_stamp = write->earlier_written_stamp;
 }
 

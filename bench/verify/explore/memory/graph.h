@@ -1,6 +1,6 @@
 /* An execution as C11's memory model sees it: the atomic accesses and fences of each thread, which
  * write each read takes its value from, and the order of the writes to each location. The rules are
- * those of RC11 (Lahav, Vafeiadis, Kang, Hur and Dreyer, 2017). */
+ * those of RC11 (Lahav, Vafeiadis, Kang, Hur and Dreyer, 2017), with C++20's release sequences. */
 #pragma once
 #include "simulator/operation.h"
 
@@ -34,7 +34,6 @@ struct event {
     struct event *older, *newer; /* A write's neighbours in its location's order. */
     struct event *previous;      /* In the same thread. */
     struct event *previous_elsewhere; /* The same, but not on the same location. */
-    struct event *earlier_release;    /* What location->last_release was before it. */
     uintptr_t pc;
     memory_value value; /* Of a write: what the whole location holds after it. */
     uint32_t stamp;     /* It rises with each event that is added, and is never used twice. */
@@ -56,7 +55,6 @@ struct location {
     uint32_t size;
     uint32_t written_stamp; /* Of the write that was added last. */
     struct event *newest;
-    struct event *last_release[MAX_TRACKED_THREADS];
     struct event initial;
 
     bool is_held; /* It is the word of a stand-in's lock, which `holder` has taken. */
@@ -79,6 +77,7 @@ struct graph_thread {
 extern struct graph {
     struct event *events; /* In the order of their stamps. Initial values are not among them. */
     uint32_t count, next_stamp;
+    uint64_t resets;
     struct graph_thread threads[MAX_TRACKED_THREADS];
     int32_t ticks[MAX_TRACKED_THREADS];
     struct vector_clock seq_cst_fences; /* As a set. */

@@ -2,6 +2,7 @@
 #include "verify/explore/memory/shadow.h"
 
 #include "simulator/fibers.h"
+#include "verify/explore/memory/order_table.h"
 
 enum { WORD_SLOTS = 1 << 20, MOST_WORDS = WORD_SLOTS / 2, MOST_RECORDS = 1 << 21 };
 enum { MOST_LOCATIONS = 1 << 17, MOST_LESSONS = 256, MOST_FREED_BYTES = 64 << 10 };
@@ -182,16 +183,20 @@ static bool only_reads(enum operation_kind kind) {
     return kind == OP_READ || kind == OP_LOAD;
 }
 
+bool access_is_over(const struct access *access, unsigned thread) {
+    const struct graph_thread *state = &graph.threads[thread];
+    const struct vector_clock *known = order_table ? &state->happens_before : &state->depends_on;
+    return known->at[access->thread] >= access->tick;
+}
+
 static bool races(const struct access *earlier, const struct access *access) {
     if (earlier->kind == OP_FREE) return true;
     if (earlier->thread == access->thread) return false;
     if (!is_plain(earlier->kind) && !is_plain(access->kind)) return false;
     if (only_reads(earlier->kind) && only_reads(access->kind)) return false;
-    const struct graph_thread *thread = &graph.threads[access->thread];
-    /* An atomic access that the freeing thread has seen the effect of is over, in any order. */
     if (access->kind == OP_FREE && !is_plain(earlier->kind))
-        return thread->depends_on.at[earlier->thread] < earlier->tick;
-    return thread->happens_before.at[earlier->thread] < earlier->tick;
+        return !access_is_over(earlier, access->thread);
+    return graph.threads[access->thread].happens_before.at[earlier->thread] < earlier->tick;
 }
 
 static const struct access *find_race(const struct word *word, enum list list,

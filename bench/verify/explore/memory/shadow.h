@@ -38,6 +38,10 @@ struct access {
     const void *address;
 };
 
+/* Whether the thread may end the life of what another has accessed. It is enough to have seen the
+ * effect in any order, except while weaker orders are tried, when nothing is to be let off. */
+bool access_is_over(const struct access *access, unsigned thread);
+
 /* Whether a plain write, or with `or_atomic` any write, has touched one of these bytes. */
 bool shadow_is_written(const void *address, size_t size, bool or_atomic);
 

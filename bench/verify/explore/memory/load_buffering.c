@@ -1,0 +1,97 @@
+/* Each vector clock that is called a set here is one as in graph.h. */
+#include "verify/explore/memory/load_buffering.h"
+
+#include "verify/explore/memory/order_table.h"
+
+/* Each check may pass over the whole execution, so a long sampled one is checked at its start. */
+enum { MOST_SAMPLED_EVENTS = 1000, MOST_FENCES = 4096 };
+
+/* The fences of this execution. Each comes after the thread's event with that tick. */
+static struct {
+    struct passed_fence {
+        uintptr_t pc;
+        int32_t tick;
+        unsigned thread;
+    } at[MOST_FENCES];
+    unsigned count;
+    uint64_t resets;
+} fences;
+
+static void forget_old_fences(void) {
+    if (fences.resets != graph.resets) fences.count = 0;
+    fences.resets = graph.resets;
+}
+
+static bool is_checked(void) {
+    return order_table->is_searching || graph.count <= MOST_SAMPLED_EVENTS;
+}
+
+/* A fence that finds no room is taken to lie on any cycle that there may be. */
+void load_buffering_note_fence(unsigned thread, uintptr_t pc) {
+    forget_old_fences();
+    if (fences.count < MOST_FENCES)
+        fences.at[fences.count++] = (struct passed_fence){pc, graph.ticks[thread], thread};
+    else if (is_checked())
+        order_table_mark_cycle(pc);
+}
+
+static struct vector_clock set_of(const struct event *event) {
+    struct vector_clock set;
+    clock_set_empty(&set);
+    set.at[event->thread] = event->tick;
+    return set;
+}
+
+/* What follows the read in its location's order, whichever write it reads, are the writes that it
+ * happens before, and those that their readers happen before. */
+static bool coherence_forbids(const struct event *read, const struct event *write) {
+    struct vector_clock later = set_of(read);
+    for (const struct event *next = read->source->newer; next; next = next->newer) {
+        if (!clock_meets(&next->happens_before, &later)) continue;
+        if (next == write) return true;
+        for (int i = 0; i < MAX_TRACKED_THREADS; i++)
+            if (next->seen_by.at[i] < later.at[i]) later.at[i] = next->seen_by.at[i];
+    }
+    return false;
+}
+
+/* The set of all that the read leads to. The queue of a futex leads nowhere, since a thread learns
+ * nothing from it that a spurious wake-up could not tell it. */
+static struct vector_clock reach_of(const struct event *read) {
+    struct vector_clock reach = set_of(read);
+    for (const struct event *event = read + 1; event < graph.events + graph.count; event++) {
+        if (reach.at[event->thread] <= event->tick) continue;
+        bool reads_from_it = event->source && event->kind != OP_WAKE &&
+                             clock_meets(&event->source->happens_before, &reach);
+        if (reads_from_it || clock_meets(&event->happens_before, &reach))
+            reach.at[event->thread] = event->tick;
+    }
+    return reach;
+}
+
+static void mark_cycle(const struct event *read, const struct event *write) {
+    struct vector_clock reach = reach_of(read);
+    if (reach.at[write->thread] > write->tick) return;
+    const int32_t *first = reach.at, *last = write->depends_on.at;
+    order_table->has_cycle = true;
+    for (const struct event *event = read; event <= write; event++)
+        if (first[event->thread] <= event->tick && event->tick <= last[event->thread])
+            order_table_mark_cycle(event->pc);
+    forget_old_fences();
+    for (const struct passed_fence *fence = fences.at; fence < fences.at + fences.count; fence++)
+        if (first[fence->thread] <= fence->tick && fence->tick < last[fence->thread])
+            order_table_mark_cycle(fence->pc);
+}
+
+void load_buffering_check(const struct event *write) {
+    if (write->kind == OP_WAKE || !is_checked()) return;
+    for (unsigned thread = 0; thread < MAX_TRACKED_THREADS; thread++) {
+        int32_t ordered = write->happens_before.at[thread], known = write->depends_on.at[thread];
+        if (known <= ordered) continue;
+        for (const struct event *read = graph.threads[thread].last; read && read->tick > ordered;
+             read = read->previous)
+            if (read->tick <= known && read->source && read->location == write->location &&
+                !coherence_forbids(read, write))
+                mark_cycle(read, write);
+    }
+}

@@ -1,0 +1,15 @@
+/* Finds where the model's ban on load buffering hides an execution that C++20 allows.
+ *
+ * A read may lead to another thread's write of the same location, through later writes and their
+ * readers. The model never lets it read that write. C++20 does, and so may Arm, unless the read
+ * happens before the write or the location's own coherence forbids it. Such a pair is a load
+ * buffering race (Moiseenko, Kokologiannakis and Vafeiadis, 2022), and the path between the two is
+ * here called a cycle. Code without one has no executions beyond the model's, apart from values
+ * out of thin air. Dependencies count for nothing, since a compiler may remove them. */
+#pragma once
+#include "verify/explore/memory/graph.h"
+
+/* The thread is about to pass a fence, which may be too weak to be in the graph. */
+void load_buffering_note_fence(unsigned thread, uintptr_t pc);
+/* Marks in order_table.h every operation and fence on a cycle that ends in this write. */
+void load_buffering_check(const struct event *write);

@@ -1,0 +1,27 @@
+/* Changes orders, adds fences, and has each write checked for load buffering. */
+#include "verify/explore/memory/orders.h"
+
+#include "verify/explore/memory/load_buffering.h"
+
+static uint8_t fences_after[MAX_TRACKED_THREADS];
+
+void orders_arrive(unsigned thread, struct operation *operation) {
+    struct order_slot *slot = order_table_slot(operation);
+    fences_after[thread] = slot ? slot->tried.fence_after : ORDER_RELAXED;
+    if (!slot) return;
+    slot->is_searched |= order_table->is_searching;
+    operation->order = slot->tried.order;
+    operation->failure_order = slot->tried.failure_order;
+    if (slot->tried.fence_before != ORDER_RELAXED)
+        graph_add_fence(thread, slot->tried.fence_before);
+    if (operation->kind == OP_FENCE && order_table->looks_for_cycles)
+        load_buffering_note_fence(thread, operation->pc);
+}
+
+/* A full barrier ends in a fence of its own. */
+void orders_leave(unsigned thread) {
+    const struct event *last = graph.threads[thread].last;
+    if (last && last->is_fence) last = last->previous;
+    if (order_table->looks_for_cycles && last && last->writes) load_buffering_check(last);
+    if (fences_after[thread] != ORDER_RELAXED) graph_add_fence(thread, fences_after[thread]);
+}
