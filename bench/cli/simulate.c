@@ -11,7 +11,8 @@ static bool check_options(const char *const *given, struct error *error) {
         return fail(error, "say which machine to simulate: --machine takes a file, or one of %s",
                     words_join(machine_model_builtin_names(), ", "));
     if (given[O_CONDITIONS])
-        return fail(error, "--conditions cannot be simulated, because the model has no scheduler");
+        return fail(error, "--conditions cannot be simulated in a gate; give --threads, "
+                           "--neighbours, --stall and --rate, or use choose --machine");
     if (given[O_LONG]) return fail(error, "--long is for real trials, and not for --machine");
     if (given[O_OUTPUT] && paths_are_one_file(given[O_OUTPUT], given[O_MACHINE]))
         return fail(error, "--output=%s is also the machine file", given[O_OUTPUT]);

@@ -113,12 +113,10 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_VERSION] = {"version", NULL, EVERY, "show the version"},
 };
 
-/* The conditions of `choose` leave no room for roles, and `simulate` has no scheduler and no
- * arrivals. Both take the other settings of the workloads that they can run. */
+/* The conditions of `choose` leave no room for roles. It and `simulate` take the other settings of
+ * the workloads that they can run. */
 static unsigned commands_that_refuse(enum column setting) {
     if (setting == C_ROLES) return 1 << CHOOSE;
-    if (setting == C_NEIGHBOURS || setting == C_RATE || setting == C_BURST || setting == C_QUOTA)
-        return 1 << SIMULATE;
     if (columns[setting].every_workload) return 0;
     unsigned refusers = 1 << CHOOSE | 1 << SIMULATE;
     struct words names = workload_names();

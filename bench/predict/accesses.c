@@ -49,9 +49,8 @@ static void on_move(const struct line_request *request, struct cache_line *line,
     if (traffic_is_recorded()) traffic_note_transfer(line, request->core);
 }
 
-void accesses_init(const struct machine_model *model, const unsigned *cpus, unsigned threads,
-                   uint64_t seed) {
-    timeline_init(model, cpus, threads, (struct cache_listener){on_answer, on_move}, seed);
+void accesses_init(const struct machine_model *model, unsigned threads, uint64_t seed) {
+    timeline_init(model, threads, (struct cache_listener){on_answer, on_move}, seed);
     memory.incoming = pool_alloc(timeline.caches.cores, sizeof *memory.incoming);
     memory.used.count = 0;
 }

@@ -15,8 +15,7 @@ enum access_kind {
 };
 
 /* Starts the timeline too. */
-void accesses_init(const struct machine_model *model, const unsigned *cpus, unsigned threads,
-                   uint64_t seed);
+void accesses_init(const struct machine_model *model, unsigned threads, uint64_t seed);
 /* A line starts in the core that first touches it. One in this range starts with a random thread
  * instead, as it would after a long run. */
 void accesses_assume_used(uintptr_t from, uintptr_t to);

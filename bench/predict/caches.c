@@ -21,7 +21,6 @@ void caches_init(struct caches *caches, const struct machine_model *model, struc
     caches->cores_per_cache = model->shape[SHAPE_CORES_PER_CACHE];
     caches->cores_per_node = caches->cores_per_cache * model->shape[SHAPE_CACHES_PER_NODE];
     caches->cores = caches->cores_per_node * model->shape[SHAPE_NODES];
-    caches->watcher_words = (machine_model_cpus(model) + 63) / 64;
     caches->places = pool_alloc(caches->cores, sizeof *caches->places);
     for (unsigned core = 0; core < caches->cores; core++)
         caches->places[core] =

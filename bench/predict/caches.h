@@ -59,7 +59,8 @@ struct caches {
     uint64_t transfers;
 
     int64_t cost[COSTS];
-    unsigned cores, cores_per_cache, cores_per_node, watcher_words;
+    unsigned cores, cores_per_cache, cores_per_node;
+    unsigned watcher_words; /* The caller sets it before it adds a line. */
     struct core_place {
         unsigned cache, node;
         unsigned requests; /* This many of its requests are not answered yet. */

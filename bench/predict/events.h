@@ -10,13 +10,13 @@ static const int64_t END_OF_TIME = INT64_MAX / 2;
 
 struct cache_line;
 
-/* Either a line serves its next request, or a thread goes on. */
+/* A line serves its next request, a thread goes on, or an alarm rings. */
 struct event_due {
     int64_t time;
     /* Events at the same time happen in the order in which they were added. */
     uint64_t number;
-    struct cache_line *line; /* It is NULL for a thread's event. */
-    unsigned thread;
+    struct cache_line *line; /* It is NULL for the other two. */
+    unsigned thread;         /* Alarms have the numbers after the threads'. */
 };
 
 struct events {

@@ -1,6 +1,7 @@
 /* Follows how the threads' shares even out as a simulated window grows. */
 #include "predict/fairness.h"
 
+#include "predict/scheduler.h"
 #include "predict/workload.h"
 #include "system/memory.h"
 
@@ -11,6 +12,7 @@
 static const double EVEN = 1 / 0.95 - 1;
 /* Random turns leave a quarter of the unevenness after four times as long, and a bias all of it. */
 static const double LASTING_SHARE = 0.7;
+static const double LEAST_ROUNDS = 3.5;
 static const double TELLING_PS = (double)TELLING_WINDOW_NS * (double)PS_PER_NS,
                     AMPLE_PS = 1e9 * (double)PS_PER_NS;
 
@@ -25,6 +27,7 @@ static struct {
         ARRAY_OF(struct look);
     } earlier;
     int64_t longest_wait;
+    double least_length; /* A shorter window would show the scheduler's turns as the lock's. */
 } seen;
 
 /* Returns the variance of the threads' operations over the square of their mean, which is
@@ -45,6 +48,9 @@ static double unevenness_of(const struct trial_process *process) {
 
 void fairness_watch(const struct trial_process *process, int64_t now) {
     size_t count = seen.earlier.count;
+    double period = trial_setting(&process->trial, C_QUOTA) > 0 ? QUOTA_PERIOD_NS : 0;
+    double rounds = LEAST_ROUNDS * (double)scheduler_round() + (double)scheduler_time_held(now);
+    seen.least_length = fmax(rounds, period * (double)PS_PER_NS);
     seen.latest = (struct look){now - workload.opens_at, unevenness_of(process)};
     if (count == 0 || 4 * seen.latest.length >= 5 * seen.earlier.at[count - 1].length)
         ARRAY_ADD(&seen.earlier, seen.latest);
@@ -66,14 +72,16 @@ static bool has_stopped_evening_out(void) {
 bool fairness_is_settled(void) {
     double length = (double)seen.latest.length;
     bool is_even = seen.latest.unevenness <= EVEN;
+    if (length < seen.least_length) return false;
     if (length < TELLING_PS) return is_even && 2 * seen.longest_wait <= seen.latest.length;
     return is_even || has_stopped_evening_out() || length >= AMPLE_PS;
 }
 
 double fairness_window_factor(void) {
     double length = (double)seen.latest.length;
-    return fmin(seen.latest.unevenness / EVEN,
-                (length < TELLING_PS ? TELLING_PS : AMPLE_PS) / length);
+    double for_shares =
+        fmin(seen.latest.unevenness / EVEN, (length < TELLING_PS ? TELLING_PS : AMPLE_PS) / length);
+    return fmax(for_shares, seen.least_length / length);
 }
 
 /* The longest wait stays, as a lower bound. A percentile is not even that: the same few waits

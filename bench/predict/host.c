@@ -30,6 +30,16 @@ static bool measure_one_core(struct cpu_list cores, double *cost_ns, struct erro
     return true;
 }
 
+static bool measure_sharing(struct cpu_list cores, double *cost_ns, struct error *error) {
+    struct cpu_list twice = {(unsigned[]){cores.at[0], cores.at[0]}, 2};
+    if (!probe_run(PROBE_SWITCH, twice, &cost_ns[COST_CONTEXT_SWITCH], error) ||
+        !probe_run(PROBE_SLICE, twice, &cost_ns[COST_TIME_SLICE], error))
+        return false;
+    cost_ns[COST_CONTEXT_SWITCH] -= cost_ns[COST_SYSTEM_CALL];
+    cost_ns[COST_TIME_SLICE] = fmax(LEAST_TIME_SLICE_NS, cost_ns[COST_TIME_SLICE]);
+    return true;
+}
+
 static bool measure_waking(struct cpu_list cores, double *cost_ns, struct error *error) {
     double in_call = 0, until_running = 0;
     if (!probe_run(PROBE_WAKE_CALL, first_of(cores, 2), &in_call, error) ||
@@ -87,7 +97,7 @@ static bool measure_costs(const struct host_shape *host, struct machine_model *m
     double *cost_ns = model->cost_ns;
     struct cpu_list cores = nearest_cores(host);
     if (!measure_one_core(cores, cost_ns, error) || !measure_waking(cores, cost_ns, error) ||
-        !measure_keep(cores, cost_ns, error) ||
+        !measure_sharing(cores, cost_ns, error) || !measure_keep(cores, cost_ns, error) ||
         !measure_transfer(cores, cost_ns, COST_TRANSFER, error) ||
         !measure_readers(cores, model, remarks, error))
         return false;

@@ -11,6 +11,8 @@
 /* How far a line travels depends on its address, so the samples go through many lines. */
 enum { MOST_SAMPLES = 4096, LEAST_SAMPLES = 32, LINES = 64, BATCH = 200 };
 static const uint64_t PROBE_NS = 300000000, TIME_TO_FALL_ASLEEP_NS = 50000;
+/* Slices can last over 10 ms, and an interrupt takes far less than the shortest. */
+static const uint64_t SLICES_PROBE_NS = 1000000000, LONGEST_INTERRUPT_NS = 90000;
 
 struct word {
     alignas(CLEARANCE) atomic_uint value;
@@ -80,12 +82,29 @@ static double sample_wake(struct probe_run *run, struct word *word) {
     return (double)(run->probe == PROBE_WAKE_CALL ? returned : run->woken_at) - (double)start;
 }
 
+/* Each yield counts once the other thread has had its turn. */
+static double sample_switch(const struct word *turns) {
+    uint64_t start = now_ns();
+    unsigned first = peek(turns);
+    while (peek(turns) - first < BATCH) lb_yield();
+    return (double)(now_ns() - start) / (2 * BATCH);
+}
+
+static double sample_slice(void) {
+    for (uint64_t last = now_ns(), now = 0;; last = now) {
+        now = now_ns();
+        if (now - last > LONGEST_INTERRUPT_NS) return (double)(now - last);
+    }
+}
+
 static bool is_about_waking(enum probe probe) {
     return probe == PROBE_WAKE_CALL || probe == PROBE_WAKE_UP;
 }
 
 static double take_sample(struct probe_run *run) {
     if (is_about_waking(run->probe)) return sample_wake(run, &run->words[0]);
+    if (run->probe == PROBE_SWITCH) return sample_switch(&run->replies[0]);
+    if (run->probe == PROBE_SLICE) return sample_slice();
     unsigned line = run->count % LINES;
     put(&run->current, line);
     if (run->probe == PROBE_HAND_OVER)
@@ -95,7 +114,9 @@ static double take_sample(struct probe_run *run) {
 }
 
 static void lead(struct probe_run *run) {
-    for (uint64_t end = now_ns() + PROBE_NS; run->count < MOST_SAMPLES && now_ns() < end;) {
+    bool is_slow = run->probe == PROBE_SLICE;
+    uint64_t end = now_ns() + (is_slow ? SLICES_PROBE_NS : PROBE_NS);
+    while (run->count < (is_slow ? LEAST_SAMPLES : MOST_SAMPLES) && now_ns() < end) {
         run->samples[run->count] = take_sample(run);
         run->count++;
     }
@@ -109,6 +130,13 @@ static void be_woken(struct probe_run *run, struct word *word) {
         while (peek(word) == 0 && !peek(&run->stop)) lb_futex_wait(&word->value, 0);
         run->woken_at = now_ns();
         put(word, 0);
+    }
+}
+
+static void share_cpu(struct probe_run *run) {
+    for (unsigned turns = 1; !peek(&run->stop); turns++) {
+        put(&run->replies[0], turns);
+        if (run->probe == PROBE_SWITCH) lb_yield();
     }
 }
 
@@ -140,6 +168,8 @@ static void take_part(unsigned thread, void *context) {
         lead(run);
     else if (is_about_waking(run->probe))
         be_woken(run, &run->words[0]);
+    else if (run->probe == PROBE_SWITCH || run->probe == PROBE_SLICE)
+        share_cpu(run);
     else
         follow(run, thread);
 }

@@ -6,6 +6,10 @@
 enum probe {
     PROBE_ATOMIC, /* One CPU times a fetch-add. */
     PROBE_YIELD,  /* One CPU times a yield. */
+    /* These two take the same CPU twice. The first times a yield to another thread that yields, and
+     * the second how long another thread that never does keeps the CPU. */
+    PROBE_SWITCH,
+    PROBE_SLICE,
     /* Two CPUs answer each other's stores, and any further ones watch. This times the way from
      * one's store to the other's. */
     PROBE_HAND_OVER,

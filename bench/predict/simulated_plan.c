@@ -7,6 +7,7 @@
 #include "predict/windows.h"
 #include "predict/workload.h"
 #include "record/writer.h"
+#include "simulator/world.h"
 #include "sweep/windows.h"
 #include "system/memory.h"
 
@@ -15,7 +16,7 @@
 
 /* A simulated trial costs the host roughly this much, which gives the estimate of a sweep's
  * length. */
-static const double LEAST_TRIAL_NS = 18e6, HOST_NS_PER_SIMULATED_NS = 3;
+static const double LEAST_TRIAL_NS = 18e6, LONG_TRIAL_NS = 200e6, HOST_NS_PER_SIMULATED_NS = 3;
 static const double USUAL_SWEEP_NS = 30e9, MOST_PASSES = 3;
 
 static bool run_simulated(void *context, const struct cell *cell, struct row *row,
@@ -59,20 +60,9 @@ static const char *simulated_workloads(void) {
 }
 
 static bool check_request(const struct request *request, struct error *error) {
-    static const enum column left_out[] = {C_RATE, C_LOAD, C_NEIGHBOURS, C_QUOTA};
-    if (!request->workload->simulate)
-        return fail(error, "only the %s workloads can be simulated, and not %s",
-                    simulated_workloads(), request->workload->name);
-    for (size_t i = 0; i < sizeof left_out / sizeof *left_out; i++) {
-        struct values values = request->settings[left_out[i]];
-        for (size_t j = 0; j < values.count; j++)
-            if (values.at[j].number > 0)
-                return fail(error,
-                            "--%s cannot be simulated: the model has no scheduler, and its threads "
-                            "are always busy",
-                            columns[left_out[i] == C_LOAD ? C_RATE : left_out[i]].flag);
-    }
-    return true;
+    return request->workload->simulate ||
+           fail(error, "only the %s workloads can be simulated, and not %s", simulated_workloads(),
+                request->workload->name);
 }
 
 static void set_only_value(struct request *request, enum column column, const char *value) {
@@ -83,17 +73,24 @@ static void set_only_value(struct request *request, enum column column, const ch
 static bool complete_cell(const struct simulation *simulation, struct cell *cell,
                           struct error *error) {
     const struct row *row = &cell->row;
-    if (row->at[C_THREADS].number > row->at[C_CPUS].number)
-        return fail(error,
-                    "each simulated thread needs a CPU of its own, and %s has %s with "
-                    "--placement=%s, which is too few for --threads=%s",
-                    simulation->model.name, row_show(row, C_CPUS), cell->placement->name,
-                    row_show(row, C_THREADS));
-    double window_ns =
-        simulation->has_exact_window ? row->at[C_WINDOW].number : simulated_window_ns(cell);
+    if (row->at[C_THREADS].number > (double)MAX_FIBERS)
+        return fail(error, "at most %d threads can be simulated, and --threads gives %s on %s",
+                    MAX_FIBERS, row_show(row, C_THREADS), simulation->model.name);
+    bool is_long = round_ns(row) > 0 || row->at[C_QUOTA].number > 0 || row_has(row, C_RATE);
+    double window_ns = simulation->has_exact_window ? row->at[C_WINDOW].number
+                                                    : simulated_window_ns(&simulation->model, cell);
     cell_set_windows(cell, window_ns, window_ns);
-    cell->expected_ns = fmax(LEAST_TRIAL_NS, HOST_NS_PER_SIMULATED_NS * window_ns);
+    cell->expected_ns = is_long && !simulation->has_exact_window
+                            ? LONG_TRIAL_NS
+                            : fmax(LEAST_TRIAL_NS, HOST_NS_PER_SIMULATED_NS * window_ns);
     return true;
+}
+
+bool simulated_cell_adopt(const struct run *run, struct cell *cell, struct error *error) {
+    struct simulation *simulation = run->source.context;
+    simulation->has_exact_window = true;
+    cell->row.at[C_SIMULATED_MACHINE] = run->common.at[C_SIMULATED_MACHINE];
+    return complete_cell(simulation, cell, error);
 }
 
 bool simulated_plan_make(const struct run *run, struct request *request, struct plan *plan,

@@ -14,6 +14,8 @@ bool simulated_run_start(struct run *run, const struct machine_model *model,
 /* Takes the place of plan_make for such a run. */
 bool simulated_plan_make(const struct run *run, struct request *request, struct plan *plan,
                          struct error *error);
+/* Makes a simulated cell of one from plan_make. From then on, all the run's windows are exact. */
+bool simulated_cell_adopt(const struct run *run, struct cell *cell, struct error *error);
 /* The first contender has flags of its own. As in a real trial, flags apply only to plug-ins. */
 bool simulated_locks_build(const struct run *run, struct contenders contenders,
                            struct words first_cflags, struct words cflags, struct words *warnings,

@@ -4,8 +4,10 @@
 #include "contenders/plugin.h"
 #include "predict/accesses.h"
 #include "predict/fairness.h"
+#include "predict/scheduler.h"
 #include "predict/windows.h"
 #include "predict/workload.h"
+#include "record/machine_range.h"
 #include "record/notes.h"
 #include "simulator/fibers.h"
 #include "sweep/measures.h"
@@ -83,19 +85,18 @@ bool simulation_add_lock(struct simulation *simulation, const struct lock_entry 
 
 static void place_threads(const struct simulated_trial *shared, struct trial *trial) {
     const struct simulation *simulation = shared->simulation;
-    const struct placement *placement = shared->cell->placement;
-    const unsigned *cpus = placement->pinned ? placement->order.at : simulation->scattered.at;
-    unsigned *nodes = pool_alloc(trial->threads, sizeof *nodes);
-    unsigned cpus_per_node =
-        machine_model_cpus(&simulation->model) / simulation->model.shape[SHAPE_NODES];
-    for (unsigned i = 0; i < trial->threads; i++) nodes[i] = cpus[i] / cpus_per_node;
-    trial->locks.numa_nodes = nodes;
+    struct placement placement = *shared->cell->placement;
+    if (!placement.pinned) placement.order = simulation->scattered;
+    struct machine_model model =
+        machine_model_varied(&simulation->model, shared->row.at[C_VARIED_COSTS].text);
+    accesses_init(&model, trial->threads, ~trial->seed);
+    scheduler_init(&model, &placement, (unsigned)trial_setting(trial, C_NEIGHBOURS));
+    trial->locks.numa_nodes = scheduler_nodes();
     fiber_world = (struct fiber_world){.seed = trial->seed,
-                                       .cpus = cpus,
-                                       .numa_nodes = nodes,
+                                       .cpus = scheduler_cpus(),
+                                       .numa_nodes = scheduler_nodes(),
                                        .reuses_memory = true,
                                        .skips_idle_signals = true};
-    accesses_init(&simulation->model, cpus, trial->threads, ~trial->seed);
 }
 
 static bool start(struct simulated_trial *shared, struct trial_process *process) {
@@ -133,13 +134,15 @@ static void simulate_in_child(void *argument) {
     struct window_rule rule = {at[C_WINDOW].number, shared->simulation->has_exact_window,
                                fairness_steps(shared)};
     /* Traffic shows in a short window, however long the trials were. */
-    if (shared->records_traffic) rule = (struct window_rule){simulated_window_ns(shared->cell)};
+    if (shared->records_traffic)
+        rule = (struct window_rule){simulated_window_ns(&shared->simulation->model, shared->cell)};
     struct simulated_outcome outcome = run_windows(
         &process, rule, shared->records_traffic ? &shared->traffic : NULL, &shared->why);
     shared->status = outcome.status;
     if (outcome.status != STATUS_OK) return;
     shared->notes = measures_fill(&process, &shared->row) & ~(1U << NOTE_LATE);
     if (!outcome.shows_fairness) shared->notes = fairness_leave_out(&shared->row, shared->notes);
+    if (outcome.is_cut_short) shared->notes |= 1U << NOTE_FEW_OPS;
     if (!outcome.all_stopped) shared->notes |= 1U << NOTE_UNCHECKED;
     if (at[C_OPS].number > 0) at[C_TRANSFERS].number = (double)outcome.transfers / at[C_OPS].number;
 }

@@ -92,7 +92,7 @@ bool spin_set_aside(struct timed_thread *thread, uintptr_t pc, struct cache_line
 static void bring_back(struct timed_thread *thread, int64_t time) {
     struct spin *spin = &thread->spin;
     int64_t resumes_at = thread->clock;
-    if (time > thread->clock) {
+    if (thread->has_cpu && time > thread->clock) {
         resumes_at = time + spin->period * random_below(&timeline.caches.random, 1024) / 1024;
         thread->time_in_kernel +=
             (resumes_at - thread->clock) / spin->period * spin->time_in_kernel;
@@ -110,6 +110,13 @@ void spin_wake(struct cache_line *line, int64_t time) {
             if (!all_unchanged(thread)) bring_back(thread, time);
         }
     }
+}
+
+void spin_expect_company(struct timed_thread *thread, int64_t time) {
+    if (!thread->spin.is_aside)
+        spin_forget(&thread->spin);
+    else if (thread->spin.time_in_kernel > 0)
+        bring_back(thread, time);
 }
 
 void spin_run_all_in_full(int64_t time) {

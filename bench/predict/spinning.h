@@ -13,5 +13,8 @@ bool spin_set_aside(struct timed_thread *thread, uintptr_t pc, struct cache_line
 
 /* Lets those threads go on that spin on the line, and to which it is no longer what it was. */
 void spin_wake(struct cache_line *line, int64_t time);
+/* Call this when another task waits for the thread's CPU. A loop that yields then no longer just
+ * spins. */
+void spin_expect_company(struct timed_thread *thread, int64_t time);
 /* Lets every spinning thread go on, and sets none aside from now on. */
 void spin_run_all_in_full(int64_t time);

@@ -7,7 +7,7 @@
 #include "system/child.h"
 #include "system/clock.h"
 
-enum { CLOCK_READ_PS = 25 * PS_PER_NS, STEPS_PER_TIMEOUT = 100000 };
+enum { CLOCK_READ_PS = 25 * PS_PER_NS, STEPS_PER_TIMEOUT = 100000, PAUSES_PER_STEP = 8 };
 
 static bool touches_memory(const struct operation *operation) {
     return operation->kind <= OP_SWAP;
@@ -43,14 +43,24 @@ static bool try_call(struct timed_thread *thread, struct operation *operation) {
     case OP_SLEEP: return kernel_try_sleep(thread, operation);
     case OP_WAIT: return kernel_try_wait(thread, operation);
     case OP_WAKE: return kernel_try_wake(thread, operation);
+    case OP_END: kernel_exit(thread); return false;
     case OP_OWN: timeline.steps++; return timeline_is_first(thread);
     default: return true;
     }
 }
 
-static void step(const struct timed_thread *thread) {
+void step_charge_pauses(struct timed_thread *thread) {
+    if (fiber_world.counted_pauses == 0) return;
+    thread->clock += fiber_world.counted_pauses * timeline.caches.cost[COST_PAUSE];
+    thread->overlap = 0;
+    timeline.steps += fiber_world.counted_pauses / PAUSES_PER_STEP;
+    fiber_world.counted_pauses = 0;
+}
+
+static void step(struct timed_thread *thread) {
     fiber_world.now_ns = kernel_now_ns(thread);
     fiber_step(thread->index);
+    step_charge_pauses(thread);
 }
 
 /* The lock's own next instruction makes such a write, so only memory can tell what it wrote. */
@@ -112,11 +122,10 @@ static void extend_timeout(void) {
 const struct operation *step_until(int64_t end) {
     for (struct timed_thread *thread = timeline_next(end); thread; thread = timeline_next(end)) {
         struct operation *operation = fiber_operation(thread->index);
-        while (operation->kind != OP_END) {
+        do {
             if (operation->kind == OP_FAIL || operation->kind == OP_UNSUPPORTED) return operation;
             extend_timeout();
-            if (!try_step(thread, operation)) break;
-        }
+        } while (try_step(thread, operation));
     }
     return NULL;
 }

@@ -8,3 +8,5 @@
  * OP_FAIL or OP_UNSUPPORTED first, this returns that operation. The driver's own OP_OWN only waits
  * for everything earlier. */
 const struct operation *step_until(int64_t end);
+/* Moves the running thread's clock past the spin hints that it has made since its last stop. */
+void step_charge_pauses(struct timed_thread *thread);

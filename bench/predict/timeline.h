@@ -1,4 +1,4 @@
-/* Each simulated thread has a CPU and a clock of its own. A thread runs ahead until it does
+/* Each simulated thread has a clock of its own. While it has a CPU, it runs ahead until it does
  * something that others could see, and then waits until all earlier events have happened.
  *
  * There is one timeline in a process. It is never taken down: the process ends with the trial. */
@@ -44,6 +44,9 @@ struct timed_thread {
     int64_t overlap;
     /* This event resumes it, and its other events are void. It is 0 for none. */
     uint64_t event;
+    int64_t due_at; /* It is END_OF_TIME while the thread waits for something other than a CPU. */
+    bool has_cpu;
+    int64_t work_left; /* It had run this far ahead when it lost its CPU. */
     /* It has taken this many steps since it last waited for earlier events. */
     unsigned unordered;
 
@@ -63,9 +66,17 @@ struct timed_thread {
     const void *sleeps_on; /* It is a futex word, or NULL. */
     uint32_t wake_mask;
     TAILQ_ENTRY(timed_thread) among_sleepers;
-    int64_t asleep_since; /* It is END_OF_TIME while the thread is awake. */
-    int64_t time_asleep, time_in_kernel;
-    uint64_t sleeps;
+    int64_t time_in_kernel;
+};
+
+/* This calls a function at a time that can be changed cheaply. */
+struct alarm {
+    void (*ring)(void *owner, int64_t now);
+    void *owner;
+    bool makes_thread_due;
+    int64_t at;       /* It is END_OF_TIME while the alarm is off. */
+    int64_t event_at; /* Its event comes then, which may be earlier. */
+    uint64_t event;
 };
 
 struct timeline {
@@ -73,6 +84,9 @@ struct timeline {
     struct caches caches;
     struct timed_thread *threads;
     unsigned thread_count;
+    struct {
+        ARRAY_OF(struct alarm);
+    } alarms;
     int64_t end; /* No thread touches memory at or after this time. */
     /* This counts the operations so far, which is a measure of the host's work. */
     uint64_t steps;
@@ -80,8 +94,8 @@ struct timeline {
 
 extern struct timeline timeline;
 
-/* Thread i runs on cpus[i]. All are due at time 0. */
-void timeline_init(const struct machine_model *model, const unsigned *cpus, unsigned threads,
+/* All threads are due as soon as they get a CPU. */
+void timeline_init(const struct machine_model *model, unsigned threads,
                    struct cache_listener listener, uint64_t seed);
 
 /* Handles events until a thread is due, and returns it. It is not due again until
@@ -90,8 +104,18 @@ struct timed_thread *timeline_next(int64_t end);
 /* Says whether no thread will ever be due again. */
 bool timeline_is_still(void);
 
-/* The thread is due at `time`, and at no time that was set before. */
+/* The thread is due at `time`, and at no time that was set before. Without a CPU, it is due as soon
+ * as it has one. */
 void timeline_resume_at(struct timed_thread *thread, int64_t time);
+/* The thread loses its CPU, or gets one. What it has done beyond that moment is made up later. */
+void timeline_suspend(struct timed_thread *thread, int64_t time);
+void timeline_continue(struct timed_thread *thread, int64_t time);
+
+/* Returns the number of a new alarm, which is off. */
+unsigned timeline_add_alarm(void (*ring)(void *owner, int64_t now), void *owner,
+                            bool makes_thread_due);
+/* It rings once, at `time` and not when it was set to before. END_OF_TIME turns it off. */
+void timeline_set_alarm(unsigned number, int64_t time);
 
 /* Returns whether the running thread may go on. If something else comes before its clock, it must
  * stop instead, and is due after that. */

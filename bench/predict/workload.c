@@ -3,6 +3,8 @@
 
 #include "predict/accesses.h"
 #include "predict/kernel.h"
+#include "predict/scheduler.h"
+#include "predict/stepping.h"
 #include "simulator/fibers.h"
 #include "simulator/running.h"
 #include "system/memory.h"
@@ -29,10 +31,22 @@ static struct {
 } run;
 
 static struct timed_thread *own_thread(void) {
-    return &timeline.threads[running->number];
+    struct timed_thread *thread = &timeline.threads[running->number];
+    step_charge_pauses(thread);
+    return thread;
 }
 
+/* It is kept out of line, because its frame would lengthen every fingerprint. */
+__attribute__((noinline)) static void touch(uintptr_t address, size_t bytes, bool writes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    struct operation access = {.address = (void *)address, .size = (uint32_t)bytes};
+    access.kind = !bytes ? OP_OWN : writes ? OP_WRITE : OP_READ;
+    fiber_perform(&access);
+}
+
+/* A thread may yet lose its CPU in the time by which it has run ahead, and that is no wait. */
 static bool begin_wait(void) {
+    if (workload.can_be_preempted) touch(0, 0, false);
     if (!workload.stops) run.waiting_since[running->number] = own_thread()->clock;
     return !workload.stops;
 }
@@ -40,8 +54,9 @@ static bool begin_wait(void) {
 static void end_wait(void) {
     int64_t since = run.waiting_since[running->number], now = own_thread()->clock;
     run.waiting_since[running->number] = END_OF_TIME;
+    int64_t enters_at = run.trial->arrivals.count ? now : since;
     bool counts =
-        since < workload.closes_at && (since >= workload.opens_at || now > workload.closes_at);
+        since < workload.closes_at && (enters_at >= workload.opens_at || now > workload.closes_at);
     if (counts && !workload.stops)
         histogram_add(&run.trial->workers[running->number].waits,
                       (uint64_t)(now - since + PS_PER_NS / 2) / PS_PER_NS);
@@ -78,14 +93,6 @@ static void sleep_ns(uint64_t duration_ns) {
                                       .deadline_ns = kernel_now_ns(own_thread()) + duration_ns});
 }
 
-/* It is kept out of line, because its frame would lengthen every fingerprint. */
-__attribute__((noinline)) static void touch(uintptr_t address, size_t bytes, bool writes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    struct operation access = {.address = (void *)address, .size = (uint32_t)bytes};
-    access.kind = !bytes ? OP_OWN : writes ? OP_WRITE : OP_READ;
-    fiber_perform(&access);
-}
-
 static uint64_t own_now_ns(void) {
     return kernel_now_ns(own_thread());
 }
@@ -96,6 +103,25 @@ static int64_t time_of(uint64_t time_ns) {
 
 static void begin_wait_at(uint64_t since_ns) {
     run.waiting_since[running->number] = time_of(since_ns);
+}
+
+static uint64_t own_waiting_since(void) {
+    return SIMULATED_START_NS + (uint64_t)run.waiting_since[running->number] / PS_PER_NS;
+}
+
+/* As in a real trial, this sleep has no timer slack. */
+static bool begin_wait_when_due(void) {
+    struct worker *worker = &run.trial->workers[running->number];
+    const struct arrivals *arrivals = &run.trial->arrivals;
+    uint64_t turn = worker->arrivals_begun * arrivals->threads + worker->index;
+    uint64_t due_ns = SIMULATED_START_NS + arrival_due_ns(arrivals, turn);
+    if (!workload.stops && due_ns > own_now_ns())
+        fiber_perform(&(struct operation){
+            .kind = OP_SLEEP, .deadline_ns = due_ns, .mask = SLEEP_WITHOUT_SLACK});
+    if (workload.stops) return false;
+    worker->arrivals_begun++;
+    begin_wait_at(due_ns);
+    return true;
 }
 
 static enum phase phase(void) {
@@ -111,10 +137,23 @@ static unsigned own_number(void) {
     return running->number;
 }
 
-static const struct simulated simulated = {
-    begin_wait, end_wait,      count_operation, note_violation, stagger,
-    do_work,    think,         sleep_ns,        DATA_ADDRESSES, touch,
-    own_now_ns, begin_wait_at, phase,           own_number,     post_store};
+static const struct simulated simulated = {begin_wait,
+                                           end_wait,
+                                           count_operation,
+                                           note_violation,
+                                           stagger,
+                                           do_work,
+                                           think,
+                                           sleep_ns,
+                                           DATA_ADDRESSES,
+                                           touch,
+                                           own_now_ns,
+                                           begin_wait_at,
+                                           phase,
+                                           own_number,
+                                           post_store,
+                                           begin_wait_when_due,
+                                           own_waiting_since};
 
 static void thread_body(unsigned thread) {
     if (!lock_set_enter(&run.trial->locks, thread, run.error)) run.set_up_failed = true;
@@ -152,12 +191,14 @@ bool workload_start(const struct workload *simulated_workload, struct trial *tri
     run.loop = simulated_workload->simulate;
     run.waiting_since = pool_alloc(trial->threads, sizeof *run.waiting_since);
     workload.checks_exclusion = true;
+    workload.can_be_preempted = scheduler_round() > 0 || trial_setting(trial, C_QUOTA) > 0;
     place_locks(&trial->locks);
     accesses_assume_used((uintptr_t)trial->locks.locks, (uintptr_t)trial->locks.selves);
     accesses_assume_used(DATA_ADDRESSES, KERNEL_ADDRESSES);
     if (!lock_set_init(&trial->locks, error)) return false;
     for (unsigned thread = 0; thread < trial->threads; thread++)
         if (!start_thread(thread, error)) return false;
+    fiber_world.counts_pauses = true;
     return true;
 }
 

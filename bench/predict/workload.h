@@ -14,6 +14,7 @@ extern struct timed_workload {
     bool stops;
     bool checks_exclusion; /* It starts as true. */
 
+    bool can_be_preempted; /* Threads share CPUs, or have a quota. */
     uint64_t ops;
     unsigned finished;     /* This counts threads. */
     const char *violation; /* It is NULL as long as the lock has kept its holders apart. */

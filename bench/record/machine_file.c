@@ -36,10 +36,15 @@ static const struct key cost_keys[COSTS] = {
     [COST_SYSTEM_CALL] = {"system_call", "a yield, or a futex call that returns at once"},
     [COST_WAKE_CALL] = {"wake_call", "what waking one sleeper adds to the caller's time"},
     [COST_WAKE_UP] = {"wake_up", "from then until the sleeper runs"},
+    [COST_CONTEXT_SWITCH] = {"context_switch", "handing a CPU from one thread to another"},
+    [COST_TIME_SLICE] = {"time_slice", "how long a thread runs while another waits for its CPU"},
 };
 
+/* The slice is one tick of a kernel that has 250 in a second. */
+static const double DEFAULT_NS[COSTS] = {[COST_CONTEXT_SWITCH] = 1000, [COST_TIME_SLICE] = 4e6};
+
 static const struct range SHAPE_RANGE = {UNIT_COUNT, 1, MAX_SIMULATED_CPUS};
-static const double LEAST_COST_NS = 0.1, MOST_COST_NS = 1e7;
+static const double LEAST_COST_NS = 0.1, MOST_COST_NS = 1e8;
 
 static struct words key_names(void) {
     struct words names = {0};
@@ -129,6 +134,25 @@ static bool parse_line(const char *line, struct machine_model *model, struct wor
     return set_value(model, key, text_trimmed(equals + 1), error);
 }
 
+static struct words assumed_names(const struct machine_model *model) {
+    struct words names = {0}, given = words_split(model->assumed ? model->assumed : "none", ',');
+    for (size_t i = 0; i < given.count; i++)
+        if (strcmp(given.at[i], "none") != 0) words_add(&names, given.at[i]);
+    return names;
+}
+
+bool machine_model_assumes(const struct machine_model *model, enum cost cost) {
+    if (!model->assumed) return DEFAULT_NS[cost] > 0 && model->cost_ns[cost] == DEFAULT_NS[cost];
+    return has_cost(model, cost) && words_have(assumed_names(model), cost_keys[cost].name);
+}
+
+static void assume_default(struct machine_model *model, enum cost cost) {
+    struct words names = assumed_names(model);
+    words_add_once(&names, cost_keys[cost].name);
+    model->cost_ns[cost] = DEFAULT_NS[cost];
+    if (model->assumed) model->assumed = words_join(names, ", ");
+}
+
 static bool check_complete(struct machine_model *model, struct error *error) {
     struct words missing = {0};
     double cpus = 1;
@@ -140,10 +164,14 @@ static bool check_complete(struct machine_model *model, struct error *error) {
     for (enum cost cost = 0; cost < COSTS; cost++) {
         if (!has_cost(model, cost))
             model->cost_ns[cost] = 0;
+        else if (model->cost_ns[cost] == 0 && DEFAULT_NS[cost] > 0)
+            assume_default(model, cost);
         else if (model->cost_ns[cost] == 0)
             words_add(&missing, cost_keys[cost].name);
     }
     if (missing.count) return fail(error, "it does not give %s", words_in_prose(missing, 6));
+    if (model->cost_ns[COST_TIME_SLICE] < LEAST_TIME_SLICE_NS)
+        return fail(error, "its time_slice is under 100 µs, which is the least that Linux allows");
     if (cpus > (double)MAX_SIMULATED_CPUS)
         return fail(error, "its shape has %.0f CPUs, and the limit is %d", cpus,
                     MAX_SIMULATED_CPUS);
@@ -245,9 +273,13 @@ unsigned machine_model_cpus(const struct machine_model *model) {
     return cpus;
 }
 
+/* A cost that has its default counts as left out. */
 static uint64_t hash_of_values(const struct machine_model *model) {
     uint64_t hash = hash_bytes(HASH_START, model->shape, sizeof model->shape);
-    return mix_bits(hash_bytes(hash, model->cost_ns, sizeof model->cost_ns));
+    for (enum cost cost = 0; cost < COSTS; cost++)
+        if (DEFAULT_NS[cost] == 0 || model->cost_ns[cost] != DEFAULT_NS[cost])
+            hash = hash_bytes(hash, &model->cost_ns[cost], sizeof(double));
+    return mix_bits(hash);
 }
 
 const char *machine_model_label(const struct machine_model *model) {

@@ -6,6 +6,7 @@
 #include "system/text.h"
 
 enum { MAX_SIMULATED_CPUS = 1024 };
+static const double LEAST_TIME_SLICE_NS = 1e5;
 
 enum shape {
     SHAPE_NODES,
@@ -26,6 +27,9 @@ enum cost {
     COST_SYSTEM_CALL,
     COST_WAKE_CALL,
     COST_WAKE_UP,
+    /* A file may leave these two out, and they are then assumed. */
+    COST_CONTEXT_SWITCH,
+    COST_TIME_SLICE,
     COSTS,
 };
 
@@ -48,6 +52,9 @@ bool machine_model_parse(const char *content, struct machine_model *model, struc
 bool machine_model_check_name(const char *name, struct error *error);
 /* Returns the text of a machine file, with a comment on each value. */
 const char *machine_model_text(const struct machine_model *model);
+
+/* A file that does not say what it assumes is taken to assume only what it leaves out. */
+bool machine_model_assumes(const struct machine_model *model, enum cost cost);
 
 unsigned machine_model_cpus(const struct machine_model *model);
 /* Returns what rows call the machine. Unless it equals the built-in machine of its name, a hash of

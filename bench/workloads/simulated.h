@@ -33,6 +33,8 @@ struct simulated {
     unsigned (*thread)(void); /* It gives the number of the thread that is running. */
     /* This writes a word like `touch`, but its line comes while the thread goes on. */
     void (*post_store)(uintptr_t address);
+    bool (*begin_wait_when_due)(void); /* This is for wait_begin_when_due. */
+    uint64_t (*waiting_since)(void);   /* It gives the time at which the open wait began. */
 };
 
 TIMED_LOOP uint64_t timed_now_ns(const struct simulated *simulated) {

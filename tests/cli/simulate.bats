@@ -25,7 +25,7 @@ op_takes() {
         --threads=2,16,44,56,88 --cs=100 --duration=1ms
     local rate='def rate(name; n): .[] | select(.lock == name and .threads == n) | .ops_per_s;'
     cells s.csv "$rate"'rate("mcs"; 44) > 0.85 * rate("mcs"; 16)'
-    cells s.csv "$rate"'all(("ticket", "cas-only") as $lock | rate($lock; 44) / rate($lock; 16); . < 0.7)'
+    cells s.csv "$rate"'all(("ticket", "cas-only") as $lock | rate($lock; 44) / rate($lock; 16); . < 0.8)'
     cells s.csv "$rate"'rate("ticket"; 56) < 0.85 * rate("ticket"; 44)'
     cells s.csv "$rate"'rate("counter-barrier"; 44) < 0.01 * rate("counter-barrier"; 2)'
     cells s.csv 'map(select(.threads == 88)) | INDEX(.lock) | .mcs.transfers_per_op < 7
@@ -52,7 +52,7 @@ op_takes() {
     # The sleep, the timer's slack, the wake-up and the call.
     op_takes '.lock | test("sleeps")' 160000 162000
     op_takes '.lock | test("times-out")' 160000 162000
-    cells s.csv 'all(.[] | select(.lock | test("sleeps")); .cpu_ns_per_op < 2000 and .ctx_switches > 0)'
+    cells s.csv 'all(.[] | select(.lock | test("sleeps")); .cpu_ns_per_op < 2500 and .ctx_switches > 0)'
 }
 
 @test "reads, many locks, roles, lengths and the layout are simulated" {
@@ -184,11 +184,8 @@ unwrapped() {
     refuses 'say which machine.*chiplet-64' simulate
     refuses "did you mean 'two-socket-88'" simulate --machine=two-socket-8
     refuses 'is not a machine file' simulate --machine=.
-    refuses 'round has 16 with --placement=compact' simulate "$ROUND" --threads=17
-    refuses 'round has 8 with --placement=cores' simulate "$ROUND" --threads=9 --placement=cores
+    refuses 'at most 1024 threads can be simulated, and --threads gives 1040' simulate "$ROUND" --threads=65x
     refuses 'workloads can be simulated, and not refcount' simulate "$ROUND" --workload=refcount
-    refuses '--neighbours cannot be simulated' simulate "$ROUND" --neighbours=1
-    refuses '--rate cannot be simulated' simulate "$ROUND" --rate=50%
     refuses '--conditions cannot be simulated' gate mcs clh "$ROUND" --conditions=all
     sed 's/^nodes = 2/nodes = 200/' "$FIXTURES/round.machine" >large.machine
     refuses 'its shape has 1600 CPUs, and the limit is 1024' simulate --machine=large.machine

@@ -2,6 +2,8 @@
  * line, and the shape of a host. */
 #include "predict/caches.h"
 #include "predict/host.h"
+#include "predict/run_queue.h"
+#include "record/machine_range.h"
 #include "system/random.h"
 #include "unit.h"
 
@@ -32,7 +34,8 @@ static void a_machine_file_survives_being_written_and_read(void **state) {
     assert_string_equal(machine_model_label(&again), machine_model_label(&model));
     assert_null(again.assumed);
     again = parsed(text("%sassumed = keep,pause ,keep", TWO_NODES));
-    assert_string_equal(parsed(machine_model_text(&again)).assumed, "keep, pause");
+    assert_string_equal(parsed(machine_model_text(&again)).assumed,
+                        "keep, pause, context_switch, time_slice");
     again = parsed(text("\xef\xbb\xbf%s", TWO_NODES));
     assert_string_equal(machine_model_label(&again), machine_model_label(&model));
 }
@@ -73,6 +76,42 @@ static void only_an_unchanged_builtin_machine_has_its_bare_name(void **state) {
         model.cost_ns[COST_KEEP] += 1;
         assert_contains(machine_model_label(&model), text("%s+", names.at[i]));
     }
+}
+
+static void a_variant_changes_only_costs_that_are_assumed(void **state) {
+    struct machine_model model =
+        parsed(text("%scontext_switch = 2us\ntime_slice = 1ms\nassumed = wake_up", TWO_NODES));
+    struct words names = machine_model_variants(&model);
+    assert_int_equal(names.count, 2);
+    struct machine_model fast = machine_model_varied(&model, names.at[0]),
+                         slow = machine_model_varied(&model, names.at[1]);
+    assert_true(fast.cost_ns[COST_WAKE_UP] < 1e6 && slow.cost_ns[COST_WAKE_UP] > 1e6);
+    slow.cost_ns[COST_WAKE_UP] = 1e6;
+    assert_memory_equal(slow.cost_ns, model.cost_ns, sizeof model.cost_ns);
+    model.assumed = "none";
+    assert_int_equal(machine_model_variants(&model).count, 0);
+}
+
+/* Tasks run for random times, and now and then one leaves and comes back. */
+static void a_run_queue_serves_all_alike(void **state) {
+    enum { TASKS = 5, SLICE = 1000 };
+    struct share shares[TASKS] = {0};
+    int64_t ran[TASKS] = {0};
+    struct run_queue queue;
+    uint64_t random = 1;
+    run_queue_init(&queue);
+    for (size_t i = 0; i < TASKS; i++) run_queue_add(&queue, &shares[i], 0, SLICE);
+    for (unsigned turn = 0; turn < 1000; turn++) {
+        struct share *next = run_queue_next(&queue);
+        int64_t length = 1 + random_below(&random, next == shares ? SLICE / 4 : SLICE);
+        run_queue_serve(&queue, next, length);
+        ran[next - shares] += length;
+        next->deadline = next->served + SLICE;
+        if (turn % 3) continue;
+        run_queue_remove(&queue, next, 2 * (int64_t)SLICE);
+        run_queue_add(&queue, next, 0, SLICE);
+    }
+    for (size_t i = 1; i < TASKS; i++) assert_near((double)ran[i], (double)ran[0], 2 * SLICE);
 }
 
 static void events_come_by_time_and_then_in_the_order_of_adding(void **state) {
@@ -184,6 +223,8 @@ static void a_host_is_split_into_nodes_caches_and_cores(void **state) {
 SUITE(cmocka_unit_test(a_machine_file_survives_being_written_and_read),
       cmocka_unit_test(a_bad_machine_file_is_refused_with_its_line),
       cmocka_unit_test(only_an_unchanged_builtin_machine_has_its_bare_name),
+      cmocka_unit_test(a_variant_changes_only_costs_that_are_assumed),
+      cmocka_unit_test(a_run_queue_serves_all_alike),
       cmocka_unit_test(events_come_by_time_and_then_in_the_order_of_adding),
       cmocka_unit_test(writers_take_turns_and_readers_overlap),
       cmocka_unit_test(a_writer_must_reach_the_farthest_holder),

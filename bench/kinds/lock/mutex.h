@@ -148,6 +148,7 @@ TIMED_LOOP struct mutex_loop loop_start(struct worker *worker, const struct simu
  * registers. */
 TIMED_LOOP bool loop_begin_wait(struct mutex_loop *loop) {
     if (!loop->arrivals) return timed_wait_begin(loop->worker, loop->simulated);
+    if (loop->simulated) return loop->simulated->begin_wait_when_due();
     uint64_t known_now_ns = loop->known_now_ns;
     bool goes_on = wait_begin_when_due(loop->worker, loop->arrivals, &known_now_ns);
     loop->known_now_ns = known_now_ns;
@@ -156,7 +157,7 @@ TIMED_LOOP bool loop_begin_wait(struct mutex_loop *loop) {
 
 /* Call this just after the wait has begun. */
 TIMED_LOOP uint64_t loop_waiting_since(const struct mutex_loop *loop) {
-    if (loop->simulated) return loop->simulated->now_ns();
+    if (loop->simulated) return loop->simulated->waiting_since();
     return atomic_load_explicit(&loop->worker->waiting_since, memory_order_relaxed);
 }
 

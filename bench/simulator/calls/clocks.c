@@ -7,6 +7,10 @@ enum { WALL_CLOCK_START_SECONDS = 1700000000, WALL_CLOCK_SPREAD_SECONDS = 100000
 
 /* Shortened, a run stops the thread at pauses 1, 16, 256, and then at every 4,096th. */
 void spin_hint(void) {
+    if (fiber_world.counts_pauses && fiber_world.counted_pauses < 256) {
+        fiber_world.counted_pauses++;
+        return;
+    }
     uint64_t run = ++running->pauses;
     if (fiber_world.shortens_pauses && run != 1 && run != 16 && run != 256 && run % 4096) return;
     PERFORM(.kind = OP_PAUSE);
