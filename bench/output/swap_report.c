@@ -1,6 +1,7 @@
 /* Puts the ranking of a `swap` into a table, sentences, JSON and a chart. */
 #include "output/swap_report.h"
 
+#include "output/adoption.h"
 #include "output/exports.h"
 #include "output/plot/row_chart.h"
 #include "record/command.h"
@@ -180,6 +181,7 @@ static void add_winner(struct document *document, const struct swap_ranking *ran
                  text("%s swap --once --locks=%s%s -- %s", text_for_shell(lockbench),
                       text_for_shell(row_show(row, C_CONTENDER)), site_options(row),
                       command_to_suggest(row->at[C_COMMAND].text)));
+    add_adoption(document, row, lockbench);
 }
 
 static const char *measure_in_words(const struct row *row) {
@@ -231,15 +233,16 @@ json_t *swap_ranking_json(const struct swap_ranking *ranking) {
                              "afresh", entry->is_afresh));
     }
     const struct row *row = ranking->at[0].rows.at[0];
-    return json_pack("{ss? ss? ss? ss? ss? so ss? ss? ss? so so}", "run_id", row->at[C_RUN_ID].text,
-                     "command", row->at[C_COMMAND].text, "client", row->at[C_CLIENT].text, "site",
-                     row->at[C_SWAPPED_SITE].text, "leader",
+    return json_pack("{ss? ss? ss? ss? ss? so ss? ss? ss? so so so}", "run_id",
+                     row->at[C_RUN_ID].text, "command", row->at[C_COMMAND].text, "client",
+                     row->at[C_CLIENT].text, "site", row->at[C_SWAPPED_SITE].text, "leader",
                      ranking->leader ? label_of(ranking->leader) : NULL, "leader_in_search",
                      json_figure(ranking->leader ? ranking->leader_in_search : NAN), "best",
                      ranking->best ? label_of(ranking->best) : NULL, "why_no_best",
                      ranking->best ? NULL : why_no_winner(ranking), "swapped",
                      ranking->most_passed ? swapped_in_words(ranking->most_passed) : NULL,
-                     "remarks", json_words(remarks_on(ranking)), "locks", locks);
+                     "remarks", json_words(remarks_on(ranking)), "locks", locks, "adoption",
+                     ranking->best ? adoption_json(ranking->best->rows.at[0]) : json_null());
 }
 
 /* A row chart picks its colours and shapes by the gate's verdicts. */

@@ -1,4 +1,5 @@
 /* Abseil's absl::Mutex, with its absl::CondVar. Unfair; it has a shared mode.
+ * Type: absl::Mutex in <absl/synchronization/mutex.h>
  * Needs: libabsl-dev -labsl_synchronization -labsl_time -lstdc++
  */
 

@@ -1,4 +1,6 @@
-/* The C library's mtx_t from C11. Unfair; in glibc it wraps the default pthread mutex. */
+/* The C library's mtx_t from C11. Unfair; in glibc it wraps the default pthread mutex.
+ * Type: mtx_t in <threads.h>
+ */
 #include <errno.h>
 #include <lockbench.h>
 #include <threads.h>

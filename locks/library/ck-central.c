@@ -1,4 +1,5 @@
 /* Concurrency Kit's centralized barrier, whose two words share a cache line.
+ * Type: ck_barrier_centralized_t in <ck_barrier.h>
  * Needs: libck-dev -lck
  */
 #include <ck_barrier.h>

@@ -1,4 +1,5 @@
 /* Concurrency Kit's CLH lock, laid out like `clh`. Strictly FIFO.
+ * Type: ck_spinlock_clh_t in <ck_spinlock.h>
  * Needs: libck-dev -lck
  */
 #include <ck_spinlock.h>

@@ -1,4 +1,5 @@
 /* Concurrency Kit's combining tree barrier, with the threads in groups of four.
+ * Type: ck_barrier_combining_t in <ck_barrier.h>
  * Needs: libck-dev -lck
  */
 #include <ck_barrier.h>

@@ -1,4 +1,5 @@
 /* Concurrency Kit's dissemination barrier. Each thread's flags start on a cache line of their own.
+ * Type: ck_barrier_dissemination_t in <ck_barrier.h>
  * Needs: libck-dev -lck
  */
 #include <ck_barrier.h>

@@ -1,4 +1,5 @@
 /* Concurrency Kit's MCS lock. Strictly FIFO; zeroed memory is an unlocked lock.
+ * Type: ck_spinlock_mcs_t in <ck_spinlock.h>
  * Needs: libck-dev -lck
  */
 #include <ck_spinlock.h>

@@ -1,4 +1,5 @@
 /* Concurrency Kit's tournament barrier. Each thread's rounds start on a cache line of their own.
+ * Type: ck_barrier_tournament_t in <ck_barrier.h>
  * Needs: libck-dev -lck
  */
 #include <ck_barrier.h>

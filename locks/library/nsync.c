@@ -1,5 +1,6 @@
 /* Google's nsync_mu, with its nsync_cv. Running threads may barge, but a thread that loses many
  * times is given its turn. Zeroed memory is an unlocked lock, and a condition variable too.
+ * Type: nsync_mu in <nsync_mu.h>
  * Needs: libnsync-dev -lnsync
  */
 #include <lockbench.h>

@@ -1,5 +1,6 @@
 /* OpenMP's barrier, from the compiler's own runtime. It works only within a team, so the runtime
  * starts the threads. OMP_WAIT_POLICY says how long they spin before they sleep.
+ * Type: #pragma omp barrier
  * Needs: libomp-dev -fopenmp
  */
 #include <errno.h>

@@ -1,4 +1,5 @@
 /* OpenMP's omp_lock_t, from the compiler's own runtime. The standard promises no order.
+ * Type: omp_lock_t in <omp.h>
  * Needs: libomp-dev -fopenmp
  */
 #include <lockbench.h>

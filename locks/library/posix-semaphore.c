@@ -1,4 +1,6 @@
-/* The C library's sem_t. Unfair. A signal can interrupt its waits, so they are retried. */
+/* The C library's sem_t. Unfair. A signal can interrupt its waits, so they are retried.
+ * Type: sem_t in <semaphore.h>
+ */
 #include "parts/posix.h"
 
 #include <errno.h>

@@ -1,4 +1,6 @@
-/* glibc's adaptive pthread_mutex_t. Unfair; it spins about as long as recently paid off. */
+/* glibc's adaptive pthread_mutex_t. Unfair; it spins about as long as recently paid off.
+ * Type: pthread_mutex_t with PTHREAD_MUTEX_ADAPTIVE_NP
+ */
 #include "parts/posix.h"
 
 static int init(void *lock, const struct lb_context *context) {

@@ -1,4 +1,6 @@
-/* The C library's pthread_barrier_t. glibc's waiters sleep at once. */
+/* The C library's pthread_barrier_t. glibc's waiters sleep at once.
+ * Type: pthread_barrier_t in <pthread.h>
+ */
 #include <lockbench.h>
 #include <pthread.h>
 

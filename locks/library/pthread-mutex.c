@@ -1,5 +1,7 @@
 /* The C library's default pthread_mutex_t, with its pthread_cond_t. Unfair; in glibc it sleeps
- * without spinning. */
+ * without spinning.
+ * Type: pthread_mutex_t in <pthread.h>
+ */
 #include "parts/posix.h"
 
 static int condition_init(void *condition, const struct lb_context *context) {

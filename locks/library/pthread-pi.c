@@ -1,5 +1,7 @@
 /* The C library's pthread_mutex_t with priority inheritance. Under contention the kernel owns the
- * queue and hands the lock over. */
+ * queue and hands the lock over.
+ * Type: pthread_mutex_t with PTHREAD_PRIO_INHERIT
+ */
 #include "parts/posix.h"
 
 static int init(void *lock, const struct lb_context *context) {

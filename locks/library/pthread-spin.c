@@ -1,4 +1,6 @@
-/* The C library's pthread_spinlock_t. Unfair; it never yields. */
+/* The C library's pthread_spinlock_t. Unfair; it never yields.
+ * Type: pthread_spinlock_t in <pthread.h>
+ */
 #include <lockbench.h>
 #include <pthread.h>
 

@@ -1,4 +1,5 @@
 /* The C++ library's std::barrier. libstdc++'s is a tree, whose waiters spin, yield and then sleep.
+ * Type: std::barrier in <barrier>
  * Needs: g++ -lstdc++
  */
 #include <barrier>

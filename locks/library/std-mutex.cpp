@@ -1,4 +1,5 @@
 /* The C++ library's std::mutex. Unfair; libstdc++ wraps the default pthread mutex.
+ * Type: std::mutex in <mutex>
  * Needs: g++ -lstdc++
  */
 #include "parts/lockable.h"

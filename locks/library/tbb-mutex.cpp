@@ -1,4 +1,5 @@
 /* oneTBB's adaptive tbb::mutex. Unfair.
+ * Type: tbb::mutex in <oneapi/tbb/mutex.h>
  * Needs: libtbb-dev -ltbb -lstdc++
  */
 #include "parts/lockable.h"

@@ -1,4 +1,5 @@
 /* oneTBB's spin_mutex: test and set with backoff. Unfair.
+ * Type: tbb::spin_mutex in <oneapi/tbb/spin_mutex.h>
  * Needs: libtbb-dev -ltbb -lstdc++
  */
 #include "parts/lockable.h"

@@ -1,4 +1,6 @@
-/* The C library's pthread_rwlock_t with its default preference. Readers can starve writers. */
+/* The C library's pthread_rwlock_t with its default preference. Readers can starve writers.
+ * Type: pthread_rwlock_t in <pthread.h>
+ */
 #include "parts/posix.h"
 
 static int init(void *lock, const struct lb_context *context) {
