@@ -4,7 +4,7 @@
 set -euo pipefail
 
 demo=(gcc make libc6-dev libcrypt-dev libcsv-dev libhwloc-dev libjansson-dev libdw-dev libelf-dev gnuplot-nox)
-tests=("${demo[@]}" g++ git libcmocka-dev bats jq libxml2-utils pkg-config procps pigz sysbench)
+tests=("${demo[@]}" g++ git libcmocka-dev bats jq patch libxml2-utils pkg-config procps pigz sysbench)
 rivals=(g++ libck-dev libnsync-dev libabsl-dev libtbb-dev)
 case ${1:-} in
 demo) wanted=("${demo[@]}") ;;

@@ -3,6 +3,7 @@
 #include "cli/lists.h"
 #include "cli/request.h"
 #include "cli/session.h"
+#include "cli/weakest.h"
 #include "contenders/compiler.h"
 #include "system/clock.h"
 #include "system/files.h"
@@ -34,8 +35,9 @@ static bool check_combination(const struct invocation *invocation, struct error 
     if (given[O_EXHAUSTIVE] && (given[O_SCHEDULES] || given[O_SCHEDULE]))
         return fail(error,
                     "--exhaustive covers every schedule, so it takes no --schedule or --schedules");
-    if (given[O_TURNS] && !given[O_EXHAUSTIVE]) return fail(error, "--turns needs --exhaustive");
-    return true;
+    if (given[O_TURNS] && !given[O_EXHAUSTIVE] && !given[O_WEAKEST])
+        return fail(error, "--turns needs --exhaustive or --weakest");
+    return check_weakest_options(invocation, error);
 }
 
 static bool read_threads(struct explore_run *run, struct error *error) {
@@ -90,7 +92,7 @@ static bool prepare(struct explore_run *run, struct contenders *contenders, stru
         .seed = (uint32_t)session->run.common.at[C_SEED].number,
         .now_ns = now_ns,
         .is_sequentially_consistent = given[O_MEMORY] && strcmp(given[O_MEMORY], "sc") == 0,
-        .is_exhaustive = given[O_EXHAUSTIVE] != NULL,
+        .is_exhaustive = given[O_EXHAUSTIVE] || given[O_WEAKEST],
         .shows_progress = true,
         .on_part = print_last_part,
         .context = run};
@@ -159,10 +161,21 @@ static bool explore_one(struct explore_run *run, size_t left, struct error *erro
     return true;
 }
 
+static bool explore_weakest(struct explore_run *run, struct contenders contenders,
+                            struct error *error) {
+    if (contenders.count > 1)
+        return fail(error, "--weakest takes one lock with one setting, not %zu", contenders.count);
+    if (contenders.count == 1) run->request.contender = contenders.at;
+    if (run->budget_ns > 0) run->request.deadline_ns = next_deadline(run, 1);
+    struct weakest_request request = {run->request, DEFAULT_EXHAUSTIVE_SECONDS * SECOND};
+    return run_weakest(run->invocation, request, command_in_words(run), error);
+}
+
 bool explore_command(struct invocation *invocation, struct error *error) {
     struct explore_run run = {invocation, .start_ns = now_ns()};
     struct contenders contenders = {0};
     if (!prepare(&run, &contenders, error)) return false;
+    if (invocation->given[O_WEAKEST]) return explore_weakest(&run, contenders, error);
     run.out = result_file_other_output(&run.session.file);
     if (run.request.program)
         return explore_one(&run, 1, error) || fail_in(error, "%s", run.request.program);

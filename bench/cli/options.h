@@ -49,6 +49,8 @@ enum option_id {
     O_EXHAUSTIVE,
     O_PROGRAM,
     O_TURNS,
+    O_WEAKEST,
+    O_PATCH,
     O_READY,
     O_READY_TIMEOUT,
     O_CLIENT,

@@ -58,6 +58,9 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_TURNS] =
         {"turns", "N", 1 << EXPLORE,
          "acquisitions by each thread with --exhaustive (default: 2 for 2 threads, else 1)"},
+    [O_WEAKEST] = {"weakest", NULL, 1 << EXPLORE,
+                   "find the weakest memory orders that pass, or repair those that are too weak"},
+    [O_PATCH] = {"patch", "FILE", 1 << EXPLORE, "with --weakest: write the changes as a diff"},
     [O_PROGRAM] = {"program", "FILE", 1 << EXPLORE,
                    "explore a pthreads program with assertions, in place of a lock"},
     [O_READY] = {"ready", "COMMAND", 1 << PROFILE | 1 << SWAP,
@@ -91,8 +94,8 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
                   "complete an interrupted sweep; give its flags again"},
     [O_DRY_RUN] = {"dry-run", NULL, SWEEPS | 1 << REPLAY,
                    "print the plan and the placement, and run nothing"},
-    [O_FORMAT] = {"format", "NAME", JUDGES | 1 << CHOOSE | 1 << PLOT | 1 << REPORT | 1 << HELP,
-                  NULL},
+    [O_FORMAT] = {"format", "NAME",
+                  JUDGES | 1 << CHOOSE | 1 << PLOT | 1 << REPORT | 1 << HELP | 1 << EXPLORE, NULL},
     [O_ALL] = {"all", NULL,
                1 << RUN | 1 << CHOOSE | 1 << SIMULATE | 1 << REPORT | 1 << REPLAY | JUDGES |
                    1 << PROFILE | 1 << SWAP | 1 << EXPLORE,
@@ -158,6 +161,7 @@ static const char *const own_help[COMMANDS][OPTIONS] = {
                 "compact (the default), scatter, cores, or CPUs such as 0,2-3",
         },
     [CHOOSE] = {[O_WORKLOAD] = "mutex (the default) or barrier"},
+    [EXPLORE] = {[O_FORMAT] = "with --weakest: table (the default) or json"},
     [PROFILE] = {[O_DURATION] = "with --pid: how long to sample"},
     [SWAP] = {[O_PROFILE] = "swap only the locks of one site of this profile",
               [O_BUDGET] = "the time for close calls and the winner's fresh runs (default 60s)"},
@@ -201,9 +205,11 @@ const struct command_info commands[COMMANDS] = {
     [CHECK] = {"check", "", 0, 0, check_command, "test locks for correctness on real threads", NULL,
                NULL, "lockbench check --locks=./mine.c"},
     [EXPLORE] = {"explore", "", 0, 0, explore_command,
-                 "test locks under a seeded scheduler, with up to 256 simulated threads", NULL,
+                 "test locks under a seeded scheduler, with up to 256 simulated threads",
+                 "table|json",
                  "a result file for the steps per acquisition (default: none); - is stdout",
-                 "lockbench explore --locks=counter-barrier --threads=64"},
+                 "lockbench explore --locks=counter-barrier --threads=64\n"
+                 "lockbench explore --locks=./mine.c --weakest --patch=mine.patch"},
     [SIMULATE] = {"simulate", "", 0, 0, run_command,
                   "predict a sweep on a many-core machine, from each lock's source", NULL, NEW_CSV,
                   "lockbench simulate --machine=two-socket-88 --locks=ticket,mcs,./mine.c\n"

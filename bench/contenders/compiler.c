@@ -187,6 +187,17 @@ static void add_outside_files(const struct build_dir *build_dir, struct words *f
         if (!strstr(more.at[i], build_dir->scratch.path)) words_add(files, more.at[i]);
 }
 
+bool build_dir_list_headers(const struct build_dir *build_dir, const char *source,
+                            struct words *files, struct error *error) {
+    const char *to_list[] = {"-M", "-w", "-Wno-unused-command-line-argument", NULL};
+    struct command listing;
+    if (!run_compiler(build_dir, source, to_list, without_dependency_flags(build_dir->flags),
+                      &listing, error))
+        return fail_in(error, "cannot list the headers with -M");
+    add_outside_files(build_dir, files, words_of_rules(listing.output));
+    return true;
+}
+
 /* The headers take a second run, because -MF keeps only the rule of the last source. The flags are
  * listed too, for inputs that neither the preprocessor nor the linker reports, such as assembly. */
 bool build_dir_make_library(const struct build_dir *build_dir, const char *source,
@@ -195,19 +206,16 @@ bool build_dir_make_library(const struct build_dir *build_dir, const char *sourc
     const char *rule_path = build_dir_path(build_dir, "lock.d");
     const char *to_link[] = {"-shared", "-Wl,-Bsymbolic", "-Wl,--trace", "-o", library, "-MMD",
                              "-MF",     rule_path,        NULL};
-    const char *to_list[] = {"-M", "-w", "-Wno-unused-command-line-argument", NULL};
     struct words flags = without_dependency_flags(build_dir->flags);
-    struct command linking, listing;
+    struct command linking;
     bool ok = run_compiler(build_dir, source, to_link, build_dir->flags, &linking, error);
     *messages = linking.messages ? linking.messages : "";
     if (!ok) return false;
-    if (!run_compiler(build_dir, source, to_list, flags, &listing, error))
-        return fail_in(error, "cannot list the headers with -M");
     *inputs = (struct build_inputs){0};
+    if (!build_dir_list_headers(build_dir, source, &inputs->build, error)) return false;
     const char *rule = file_text_or_empty(rule_path);
     add_outside_files(build_dir, &inputs->own, words_of_rules(rule));
     if (!*rule) words_add(&inputs->own, source);
-    add_outside_files(build_dir, &inputs->build, words_of_rules(listing.output));
     add_outside_files(build_dir, &inputs->build, files_of_trace(linking.output));
     for (size_t i = 0; i < flags.count; i++)
         words_add(&inputs->build, flags.at[i] + (flags.at[i][0] == '@'));

@@ -34,6 +34,11 @@ bool build_dir_compile(const struct build_dir *build_dir, const char *source,
 bool build_dir_run(const struct build_dir *build_dir, const char *source, struct words arguments,
                    const char **messages, struct error *error);
 
+/* Adds every source and header that the compiler reads, apart from those that are built into the
+ * program. Some of the words name no file. */
+bool build_dir_list_headers(const struct build_dir *build_dir, const char *source,
+                            struct words *files, struct error *error);
+
 /* These are the files that went into a library, apart from those that are built into the
  * program. */
 struct build_inputs {

@@ -26,7 +26,7 @@ uses() {
         [permits]=--workload=handoff [timeout]=--workload=handoff [burst]=--rate=10%
         [zipf]=--lock-count=4 [stall-every]=--stall=1us [site]=--profile=missing [turns]=--exhaustive
         [lower-is-better]='--score=(x)' [pattern]=--workload=condition [ready]=--client=true
-        [ready-timeout]='--ready=true --client=true')
+        [ready-timeout]='--ready=true --client=true' [patch]=--weakest)
     local -A usual=([run]=--dry-run [choose]=--dry-run [gate]='--dry-run ticket mcs'
         [simulate]='--dry-run --machine=graviton2-16' [check]=--locks=./missing.c
         [explore]=--locks=./missing.c [swap]='--locks=./missing.c -- missing' [profile]='-- missing'

@@ -3,8 +3,7 @@
 
 #include "verify/explore/memory/order_table.h"
 
-/* Each check may pass over the whole execution, so a long sampled one is checked at its start. */
-enum { MOST_SAMPLED_EVENTS = 1000, MOST_FENCES = 4096 };
+enum { MOST_FENCES = 4096 };
 
 /* The fences of this execution. Each comes after the thread's event with that tick. */
 static struct {
@@ -22,16 +21,12 @@ static void forget_old_fences(void) {
     fences.resets = graph.resets;
 }
 
-static bool is_checked(void) {
-    return order_table->is_searching || graph.count <= MOST_SAMPLED_EVENTS;
-}
-
 /* A fence that finds no room is taken to lie on any cycle that there may be. */
 void load_buffering_note_fence(unsigned thread, uintptr_t pc) {
     forget_old_fences();
     if (fences.count < MOST_FENCES)
         fences.at[fences.count++] = (struct passed_fence){pc, graph.ticks[thread], thread};
-    else if (is_checked())
+    else
         order_table_mark_cycle(pc);
 }
 
@@ -73,7 +68,6 @@ static void mark_cycle(const struct event *read, const struct event *write) {
     struct vector_clock reach = reach_of(read);
     if (reach.at[write->thread] > write->tick) return;
     const int32_t *first = reach.at, *last = write->depends_on.at;
-    order_table->has_cycle = true;
     for (const struct event *event = read; event <= write; event++)
         if (first[event->thread] <= event->tick && event->tick <= last[event->thread])
             order_table_mark_cycle(event->pc);
@@ -84,7 +78,7 @@ static void mark_cycle(const struct event *read, const struct event *write) {
 }
 
 void load_buffering_check(const struct event *write) {
-    if (write->kind == OP_WAKE || !is_checked()) return;
+    if (write->kind == OP_WAKE) return;
     for (unsigned thread = 0; thread < MAX_TRACKED_THREADS; thread++) {
         int32_t ordered = write->happens_before.at[thread], known = write->depends_on.at[thread];
         if (known <= ordered) continue;

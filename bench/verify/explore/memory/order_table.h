@@ -23,7 +23,7 @@ struct order_slot {
 extern struct order_table {
     struct order_slot slots[ORDER_SLOTS];
     unsigned count;
-    bool is_full, is_searching, looks_for_cycles, has_cycle;
+    bool is_full, is_searching, looks_for_cycles;
 } * order_table;
 
 /* Finds or adds the operation's slot. It is NULL for what is no atomic operation or fence of the

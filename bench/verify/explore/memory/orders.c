@@ -5,6 +5,11 @@
 
 static uint8_t fences_after[MAX_TRACKED_THREADS];
 
+/* Sampled schedules are left out. With two locks, even the usual orders have harmless cycles. */
+static bool looks_for_cycles(void) {
+    return order_table->looks_for_cycles && order_table->is_searching;
+}
+
 void orders_arrive(unsigned thread, struct operation *operation) {
     struct order_slot *slot = order_table_slot(operation);
     fences_after[thread] = slot ? slot->tried.fence_after : ORDER_RELAXED;
@@ -14,7 +19,7 @@ void orders_arrive(unsigned thread, struct operation *operation) {
     operation->failure_order = slot->tried.failure_order;
     if (slot->tried.fence_before != ORDER_RELAXED)
         graph_add_fence(thread, slot->tried.fence_before);
-    if (operation->kind == OP_FENCE && order_table->looks_for_cycles)
+    if (operation->kind == OP_FENCE && looks_for_cycles())
         load_buffering_note_fence(thread, operation->pc);
 }
 
@@ -22,6 +27,6 @@ void orders_arrive(unsigned thread, struct operation *operation) {
 void orders_leave(unsigned thread) {
     const struct event *last = graph.threads[thread].last;
     if (last && last->is_fence) last = last->previous;
-    if (order_table->looks_for_cycles && last && last->writes) load_buffering_check(last);
+    if (looks_for_cycles() && last && last->writes) load_buffering_check(last);
     if (fences_after[thread] != ORDER_RELAXED) graph_add_fence(thread, fences_after[thread]);
 }
