@@ -28,6 +28,12 @@ static double time_per_op(const struct row *row) {
     return rate == 0 ? 2 * fmax(1e6, row->at[C_ELAPSED].number) : 1e9 / rate;
 }
 
+double weighed_wait_ns(const struct row *cell, double wait_ns) {
+    double window_ns = cell->at[C_WAIT_WINDOW].number;
+    bool is_cut = cell->kind == ROW_SIMULATED && row_has(cell, C_CONDITION) && wait_ns > window_ns;
+    return is_cut ? window_ns : wait_ns;
+}
+
 /* A percentile that is only a lower bound must not win, so the longest wait stands in for it. Tails
  * vary far more than rates, and the square root makes four times the wait weigh like half the rate.
  */
@@ -36,7 +42,7 @@ static double tail_cost(const struct row *row, bool weighed) {
     if (row_is_lower_bound(row, column) && row_has(row, C_WAIT_MAX)) column = C_WAIT_MAX;
     if (!row_has(row, column)) column = C_TAIL;
     double wait = row->at[column].number;
-    return weighed ? sqrt(wait + WAIT_ALLOWANCE_NS) : wait;
+    return weighed ? sqrt(weighed_wait_ns(row, wait) + WAIT_ALLOWANCE_NS) : wait;
 }
 
 static double cost_of(const struct row *row, enum goal measure, bool weighed) {

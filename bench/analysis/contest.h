@@ -42,6 +42,9 @@ const char *measure_title(enum goal measure);
  * Threads that run flat out can be starved without moving any percentile, so there it is the
  * longest wait. */
 enum column weighed_tail_column(const struct row *cell);
+/* The simulator follows a wait past both ends of the window, and further for some locks than for
+ * others. So in a simulated race, a wait counts only up to the window's length. */
+double weighed_wait_ns(const struct row *cell, double wait_ns);
 
 /* Computes the term for one measure of one cell. `weighed` says whether it is weighed against other
  * measures or conditions. */

@@ -60,5 +60,7 @@ enum column term_column(const struct course *course, size_t term) {
 double term_value(const struct course *course, const struct competitor *lock, size_t term) {
     const struct lock_record *record = lock->details;
     struct group cell = record->by_condition[term / course->measure_count];
-    return cell.count ? cell_median(cell, term_column(course, term)) : NAN;
+    if (cell.count == 0) return NAN;
+    double value = cell_median(cell, term_column(course, term));
+    return term_measure(course, term) == GOAL_LATENCY ? weighed_wait_ns(cell.at[0], value) : value;
 }

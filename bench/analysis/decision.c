@@ -7,11 +7,14 @@
 #include <string.h>
 
 const char NOT_VERIFIED_IN_TIME[] = "the budget ended before it was verified";
+const char NOT_SIMULATED_IN_TIME[] = "the budget left no time for it";
 
 /* A lock of the heats is close within this factor of the last finalist's shortfall. It is worth a
  * mention in one term when it is this many times better there than any finalist. */
 static const double CLOSE_IN_HEATS = 1.5, BETTER_IN_HEATS = 1.25;
 static const double MOST_DISTURBED_SHARE = 0.25;
+/* A variant of a machine has one pass, so a rival's gain there counts only from this factor up. */
+static const double GAIN_ON_VARIANT = 1.3;
 
 bool is_choose_run(struct group rows) {
     for (size_t i = 0; i < rows.count; i++)
@@ -33,10 +36,25 @@ static bool is_reference(const struct row *row) {
     return row_says(row, C_CONTENDER, reference_for(row->at[C_WORKLOAD].text));
 }
 
-/* The reference is what users have already, so it competes without being verified. */
+static bool is_of_simulation_stage(const struct row *row) {
+    return row->kind == ROW_SIMULATED && row_in_stage(row, STAGE_SIMULATION);
+}
+
+bool is_not_simulated(const struct row *row) {
+    return row->kind == ROW_SIMULATED && row_status(row) == STATUS_UNSUPPORTED &&
+           !row_in_stage(row, STAGE_VERIFICATION);
+}
+
+/* The reference is what users have already, so it competes without being verified. A measured lock
+ * stays in the race if it merely cannot be simulated. */
 static void place_lock(struct choose_decision *decision, struct group lock) {
     struct group finals = in_stage(lock, STAGE_FINAL), heats = in_stage(lock, STAGE_HEAT);
-    const struct row *worst = cell_worst(lock);
+    struct group counted = {0};
+    if (is_not_simulated(cell_worst(lock))) group_add(&decision->not_simulated, cell_worst(lock));
+    for (size_t i = 0; i < lock.count; i++)
+        if (decision->machine || !is_not_simulated(lock.at[i])) group_add(&counted, lock.at[i]);
+    if (counted.count == 0) return;
+    const struct row *worst = cell_worst(counted);
     if (row_status(worst) != STATUS_OK || row_has(worst, C_HAZARD))
         group_add(&decision->passed_over, worst);
     else if (finals.count && (row_has(finals.at[0], C_VERIFIED) || is_reference(worst)))
@@ -45,13 +63,33 @@ static void place_lock(struct choose_decision *decision, struct group lock) {
         ARRAY_ADD(&decision->dropped, course_competitor(&decision->course, heats));
 }
 
+static const char *label_at(const struct contest *finalists, size_t place) {
+    return finalists->at[place].row->at[C_LOCK].text;
+}
+
+static void judge_simulated_stage(struct choose_decision *decision) {
+    struct group rows = {0};
+    for (size_t i = 0; i < decision->simulated.count; i++)
+        for (size_t place = 0; place < decision->finalists.count; place++)
+            if (row_says(decision->simulated.at[i], C_LOCK, label_at(&decision->finalists, place)))
+                group_add(&rows, decision->simulated.at[i]);
+    if (decision->machine)
+        decision->range = cost_range_of(rows, decision->course.goal);
+    else
+        decision->large = large_machine_of(rows, decision->reference);
+}
+
 /* A larger budget does not help when the finalists failed. */
 static bool were_all_passed_over(const struct choose_decision *decision) {
     bool failed_in_finals = false;
     for (size_t i = 0; i < decision->finalists.count; i++)
         if (row_has(decision->finalists.at[i].row, C_VERIFIED)) return false;
-    for (size_t i = 0; i < decision->passed_over.count; i++)
-        failed_in_finals |= row_in_stage(decision->passed_over.at[i], STAGE_FINAL);
+    for (size_t i = 0; i < decision->passed_over.count; i++) {
+        const struct row *row = decision->passed_over.at[i];
+        failed_in_finals |=
+            row_in_stage(row, STAGE_FINAL) ||
+            (row_in_stage(row, STAGE_SIMULATION) && status_is_failure(row_status(row)));
+    }
     return failed_in_finals || (decision->passed_over.count && !decision->dropped.count);
 }
 
@@ -82,18 +120,87 @@ static size_t first_with(const struct contest *finalists, enum column column, co
     return place;
 }
 
+/* Returns a variant of the simulated machine on which the second is no longer behind, or NULL. */
+static const char *reversed_by(const struct choose_decision *decision, size_t ahead,
+                               size_t behind) {
+    const struct contest *finalists = &decision->finalists;
+    return variant_that_favours(&decision->range, label_at(finalists, behind),
+                                label_at(finalists, ahead), 0);
+}
+
+/* Returns whether there is such a variant. */
+static bool note_reversal(struct choose_decision *decision, size_t ahead, size_t behind,
+                          const char *variant) {
+    const struct contest *finalists = &decision->finalists;
+    if (variant)
+        ARRAY_ADD(&decision->reversals, (struct reversal){label_at(finalists, ahead),
+                                                          label_at(finalists, behind), variant});
+    return variant != NULL;
+}
+
+/* Says whether it is worth changing to this finalist. Where the reference has no score, it is. */
+static bool is_worth_changing_to(const struct choose_decision *decision, size_t place,
+                                 size_t reference) {
+    return reference == decision->finalists.count ||
+           (contest_outdoes(&decision->finalists, place, reference) &&
+            !reversed_by(decision, place, reference));
+}
+
+/* The reference is kept only if no finalist outdoes it, whatever the assumed costs are. */
+static enum choose_verdict keep_or_cannot_tell(struct choose_decision *decision) {
+    const struct contest *finalists = &decision->finalists;
+    size_t reference = first_with(finalists, C_CONTENDER, decision->reference);
+    for (size_t i = 0; i < finalists->count; i++) {
+        if (i == reference) continue;
+        double lead = finalists->at[reference].log_shortfall - finalists->at[i].log_shortfall;
+        if (contest_outdoes(finalists, i, reference))
+            note_reversal(decision, i, reference, reversed_by(decision, i, reference));
+        else
+            note_reversal(decision, reference, i,
+                          variant_that_favours(&decision->range, label_at(finalists, i),
+                                               label_at(finalists, reference),
+                                               fmax(0, lead) + log(GAIN_ON_VARIANT)));
+    }
+    return decision->reversals.count ? CHOOSE_CANNOT_TELL : CHOOSE_KEEP;
+}
+
+/* A finalist that the measurements would justify as well takes the place of one that it outruns on
+ * the large machine, unless it would make the user change to another interface. */
+static size_t break_tie(struct choose_decision *decision, size_t best, size_t reference) {
+    const struct contest *finalists = &decision->finalists;
+    size_t measured = best;
+    for (size_t i = 0; i < reference; i++) {
+        if (!is_worth_changing_to(decision, i, reference) ||
+            contest_is_beaten(finalists, i, FALSE_SEPARATION_RATE) ||
+            needs_other_interface(finalists->at[i].row) >
+                needs_other_interface(finalists->at[measured].row))
+            continue;
+        if (large_machine_lead(&decision->large, label_at(finalists, i), label_at(finalists, best))
+                .holds)
+            best = i;
+    }
+    decision->is_by_simulation = best != measured;
+    return best;
+}
+
 /* Moves the best finalist that outdoes the reference to the front, or else the reference. A leader
  * that beats that finalist stays where it is. */
 static enum choose_verdict put_choice_first(struct choose_decision *decision) {
     struct contest *finalists = &decision->finalists;
     size_t reference = first_with(finalists, C_CONTENDER, decision->reference), place = 0;
-    if (reference == finalists->count) return CHOOSE_CHANGE;
-    while (place < reference && !contest_outdoes(finalists, place, reference)) place++;
-    if (place < reference && contest_is_beaten(finalists, place, FALSE_SEPARATION_RATE)) place = 0;
+    while (place < reference && !is_worth_changing_to(decision, place, reference)) place++;
+    enum choose_verdict verdict = place < reference ? CHOOSE_CHANGE : keep_or_cannot_tell(decision);
+    if (verdict == CHOOSE_CANNOT_TELL) return verdict;
+    if (verdict == CHOOSE_CHANGE) {
+        if (contest_is_beaten(finalists, place, FALSE_SEPARATION_RATE) &&
+            !reversed_by(decision, 0, place))
+            place = 0;
+        place = break_tie(decision, place, reference);
+    }
     struct competitor choice = finalists->at[place];
     memmove(finalists->at + 1, finalists->at, place * sizeof choice);
     finalists->at[0] = choice;
-    return place == reference ? CHOOSE_KEEP : CHOOSE_CHANGE;
+    return verdict;
 }
 
 static struct term_numbers largest_gains(const struct choose_decision *decision, size_t own,
@@ -126,6 +233,15 @@ static struct duel duel_of(const struct choose_decision *decision, size_t own, s
                          largest_gains(decision, own, other), largest_gains(decision, other, own)};
 }
 
+static void compare_on_large_machine(struct choose_decision *decision, size_t rival) {
+    const char *label = label_at(&decision->finalists, rival);
+    struct simulated_lead own = large_machine_lead(&decision->large, decision->choice, label),
+                          other = large_machine_lead(&decision->large, label, decision->choice);
+    if (own.holds) words_add(&decision->outrun, label);
+    note_reversal(decision, 0, rival, own.undone_by);
+    note_reversal(decision, rival, 0, other.undone_by);
+}
+
 /* The finals have only so many places. When none of the locks there is beaten, the next ones from
  * the heats may well be as good. */
 static void find_rivals(struct choose_decision *decision) {
@@ -136,11 +252,18 @@ static void find_rivals(struct choose_decision *decision) {
         const struct competitor *lock = &finalists->at[i];
         enum relation relation = contest_relation(finalists, 0, i, FALSE_SEPARATION_RATE);
         if (is_reference(lock->row) && decision->verdict == CHOOSE_CHANGE) continue;
+        if (relation == RELATION_APART && decision->verdict == CHOOSE_CHANGE) {
+            bool is_ahead = lock->log_shortfall < finalists->at[0].log_shortfall;
+            size_t ahead = is_ahead ? i : 0, behind = is_ahead ? 0 : i;
+            if (note_reversal(decision, ahead, behind, reversed_by(decision, ahead, behind)))
+                relation = RELATION_UNDECIDED;
+        }
         any_beaten |= relation == RELATION_APART;
         last = fmax(last, lock->log_shortfall);
-        if (relation != RELATION_APART)
-            words_add(relation == RELATION_TIE ? &decision->tied : &decision->undecided,
-                      lock->row->at[C_LOCK].text);
+        if (relation == RELATION_APART) continue;
+        words_add(relation == RELATION_TIE ? &decision->tied : &decision->undecided,
+                  label_at(finalists, i));
+        compare_on_large_machine(decision, i);
     }
     for (size_t i = 0; !any_beaten && i < decision->dropped.count; i++)
         if (decision->dropped.at[i].log_shortfall <= last + log(CLOSE_IN_HEATS))
@@ -199,7 +322,8 @@ static void describe_choice(struct choose_decision *decision) {
 
 static enum choose_verdict reach_verdict(struct choose_decision *decision) {
     for (size_t i = 0; i < decision->passed_over.count; i++)
-        if (row_says(decision->passed_over.at[i], C_NOTES, NOT_VERIFIED_IN_TIME))
+        if (row_says(decision->passed_over.at[i], C_NOTES, NOT_VERIFIED_IN_TIME) ||
+            row_says(decision->passed_over.at[i], C_NOTES, NOT_SIMULATED_IN_TIME))
             return CHOOSE_TOO_SHORT;
     if (were_all_passed_over(decision)) return CHOOSE_ALL_PASSED_OVER;
     if (was_cut_short(decision)) return CHOOSE_TOO_SHORT;
@@ -208,9 +332,22 @@ static enum choose_verdict reach_verdict(struct choose_decision *decision) {
     return decision->disturbances ? CHOOSE_DISTURBED : put_choice_first(decision);
 }
 
+/* The simulated rows of a measured race all belong to one stage. A simulated race may have no
+ * others, if none of its locks could be built. */
+static const char *simulated_machine_of_race(struct group rows) {
+    for (size_t i = 0; i < rows.count; i++)
+        if (rows.at[i]->kind != ROW_SIMULATED) return NULL;
+    return rows.count ? rows.at[0]->at[C_SIMULATED_MACHINE].text : NULL;
+}
+
 static struct choose_decision decide(struct group rows, enum goal goal) {
-    struct choose_decision decision = {course_of(rows, goal), .rows = rows};
+    struct choose_decision decision = {0};
     struct groups locks = group_by(rows, keys_just(C_LOCK));
+    for (size_t i = 0; i < rows.count; i++)
+        group_add(is_of_simulation_stage(rows.at[i]) ? &decision.simulated : &decision.rows,
+                  rows.at[i]);
+    decision.course = course_of(decision.rows, goal);
+    decision.machine = simulated_machine_of_race(rows);
     decision.reference = reference_for(rows.count ? rows.at[0]->at[C_WORKLOAD].text : NULL);
     decision.finalists.term_count = decision.dropped.term_count = decision.course.term_count;
     for (size_t i = 0; i < locks.count; i++) place_lock(&decision, locks.at[i]);
@@ -218,6 +355,7 @@ static struct choose_decision decide(struct group rows, enum goal goal) {
     for (size_t i = 0; i < decision.dropped.count; i++)
         contest_score(&decision.finalists, &decision.dropped.at[i]);
     contest_sort(&decision.dropped);
+    judge_simulated_stage(&decision);
     decision.verdict = reach_verdict(&decision);
     if (decision.verdict == CHOOSE_KEEP || decision.verdict == CHOOSE_CHANGE)
         describe_choice(&decision);
@@ -239,7 +377,8 @@ struct choose_decision decide_choice(struct group rows, enum goal goal) {
 }
 
 bool decision_has_finals(const struct choose_decision *decision) {
-    return decision->choice || decision->verdict == CHOOSE_DISTURBED;
+    return decision->choice || decision->verdict == CHOOSE_DISTURBED ||
+           decision->verdict == CHOOSE_CANNOT_TELL;
 }
 
 double shortfall_in_condition(const struct choose_decision *decision, const struct competitor *lock,

@@ -1,20 +1,22 @@
 /* Makes the decision of `choose`, computed from its rows alone, so that `report` gives the same
  * one. */
 #pragma once
-#include "analysis/course.h"
+#include "analysis/cost_range.h"
+#include "analysis/large_machine.h"
 #include "analysis/view.h"
 
 enum { LEAST_FINAL_PASSES = 3 };
 
-/* This is the note of a lock whose verification the budget cut short. */
-extern const char NOT_VERIFIED_IN_TIME[];
+/* These are the notes of a lock whose verification, or simulation, the budget cut short. */
+extern const char NOT_VERIFIED_IN_TIME[], NOT_SIMULATED_IN_TIME[];
 
 enum choose_verdict {
     CHOOSE_TOO_SHORT,
     CHOOSE_ALL_PASSED_OVER,
     CHOOSE_DISTURBED,
-    CHOOSE_KEEP,   /* No finalist outdoes the reference, so that is the choice. */
-    CHOOSE_CHANGE, /* The choice outdoes the reference. */
+    CHOOSE_CANNOT_TELL, /* Whether to keep the reference depends on an assumed cost. */
+    CHOOSE_KEEP,        /* No finalist outdoes the reference, so that is the choice. */
+    CHOOSE_CHANGE,      /* The choice outdoes the reference. */
 };
 
 enum payoff { PAYS_UNKNOWN, PAYS_NOT, PAYS };
@@ -29,6 +31,11 @@ struct duel {
     } gains, losses;
 };
 
+/* One simulated lock leads another, but not on this variant of the machine. */
+struct reversal {
+    const char *ahead, *behind, *variant;
+};
+
 struct choose_decision {
     struct course course;
     enum choose_verdict verdict;
@@ -39,7 +46,16 @@ struct choose_decision {
     struct contest dropped;
     /* For each lock that failed or may not be advised, this has the row that says why. */
     struct group passed_over;
-    struct group rows;
+    /* These are the rows of the stage `simulation`, and all the others. */
+    struct group simulated, rows;
+    const char *machine;        /* The whole race was simulated on this, unless it is NULL. */
+    struct cost_range range;    /* Such a race has this, */
+    struct large_machine large; /* and a measured one this. */
+    /* For each lock that was to be simulated and was not, this has the row that says why. */
+    struct group not_simulated;
+    struct {
+        ARRAY_OF(struct reversal);
+    } reversals;
     /* These notes are on so many cells of the finals that the conditions were not as named. */
     unsigned disturbances;
     /* This is the view of the finals. Its doubts are those that could change the verdict. */
@@ -48,7 +64,9 @@ struct choose_decision {
     /* The rest is filled in only when there is a choice. */
     const char *choice;
     struct words tied, undecided; /* These are the other finalists that it has not beaten. */
-    struct words close_losers;    /* These left in the heats, but may be as good. */
+    struct words outrun;       /* It is clearly faster than these of them on the large machine. */
+    bool is_by_simulation;     /* That is why it is the choice. */
+    struct words close_losers; /* These left in the heats, but may be as good. */
     struct duel against_reference;
     /* These two are the best in the choice's worst term, where they are clearly better than it. */
     const struct competitor *better_finalist, *better_in_heats;
@@ -69,3 +87,5 @@ bool decision_has_finals(const struct choose_decision *decision);
  * run there. */
 double shortfall_in_condition(const struct choose_decision *decision, const struct competitor *lock,
                               size_t condition);
+/* Says whether the row stands for a trial that the simulator did not run. */
+bool is_not_simulated(const struct row *row);

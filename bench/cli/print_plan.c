@@ -72,7 +72,7 @@ void print_plan(const struct session *session, struct plan plan, const char *dur
             words_add_once(&names, rows.at[i]->at[C_CONDITION].text);
         words_add(&items, dry ? text("conditions: %s", words_join(names, "; "))
                               : text_counted(names.count, "condition"));
-        keys = keys_just(C_THREADS);
+        keys = (struct keys){{C_THREADS, C_QUOTA, C_SIMULATED_MACHINE}, 3};
     }
     if (plan.cells[0].profile)
         words_add(&items, text("profiled site: %s", plan.cells[0].profile->site));

@@ -11,15 +11,21 @@ static void mention_failure(struct session *session, const struct row *row) {
     if (words_have(session->reported, what)) return;
     words_add(&session->reported, what);
     progress_clear(&session->progress);
-    warn_user("%s at %s: %s", what, text_counted((size_t)row->at[C_THREADS].number, "thread"),
+    const char *noun =
+        row->kind == ROW_SIMULATED && !session->run.source.run ? "simulated thread" : "thread";
+    warn_user("%s at %s: %s", what, text_counted((size_t)row->at[C_THREADS].number, noun),
               row_show(row, C_NOTES));
+}
+
+static struct run *run_for(struct session *session, const struct row *cell) {
+    return row_has(cell, C_SIMULATED_MACHINE) ? session->simulated_run : &session->run;
 }
 
 static bool record_trial(void *context, struct planned_trial planned, const struct row **stored,
                          struct error *error) {
     struct session *session = context;
     struct row row;
-    if (!run_trial(&session->run, planned, &row, error) ||
+    if (!run_trial(run_for(session, &planned.cell->row), planned, &row, error) ||
         !result_file_add(&session->file, row, error))
         return false;
     *stored = result_file_last(&session->file);
@@ -32,7 +38,7 @@ static bool record_trial(void *context, struct planned_trial planned, const stru
 
 static bool keep_row(void *context, const struct row *row, struct error *error) {
     struct session *session = context;
-    return result_file_add(&session->file, run_row(&session->run, row), error);
+    return result_file_add(&session->file, run_row(run_for(session, row), row), error);
 }
 
 static double spent_ns(void *context) {
@@ -43,7 +49,7 @@ static double spent_ns(void *context) {
 bool session_start(struct session *session, const struct invocation *invocation,
                    struct error *error) {
     *session = (struct session){invocation, .runner = {session, record_trial, keep_row, spent_ns},
-                                .start_ns = now_ns()};
+                                .simulated_run = &session->run, .start_ns = now_ns()};
     if (!run_start(&session->run, error)) return false;
     bool dry = invocation->given[O_DRY_RUN];
     bool uses_topology =

@@ -9,6 +9,8 @@
 struct session {
     const struct invocation *invocation;
     struct run run;
+    /* Simulated rows belong to this. It is `run`, unless the command has measured rows too. */
+    struct run *simulated_run;
     struct result_file file;
     struct runner runner;
     struct progress progress;

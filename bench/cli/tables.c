@@ -80,7 +80,7 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
                  "compare the number that this finds in the output, in place of the wall time"},
     [O_LOWER_IS_BETTER] = {"lower-is-better", NULL, 1 << SWAP,
                            "the score is a time or a cost, and not a rate"},
-    [O_MACHINE] = {"machine", "NAME", 1 << SIMULATE | 1 << GATE,
+    [O_MACHINE] = {"machine", "NAME", 1 << SIMULATE | 1 << GATE | 1 << CHOOSE,
                    "simulate this machine: one that 'lockbench list' shows, or a machine file"},
     [O_BASE_CFLAGS] = {"base-cflags", "FLAGS", 1 << GATE,
                        "the flags for compiling BASE, in place of --cflags"},
@@ -160,8 +160,10 @@ static const char *const own_help[COMMANDS][OPTIONS] = {
             [GENERAL_OPTIONS + (int) C_PLACEMENT] =
                 "compact (the default), scatter, cores, or CPUs such as 0,2-3",
         },
-    [CHOOSE] = {[O_WORKLOAD] = "mutex (the default) or barrier"},
     [EXPLORE] = {[O_FORMAT] = "with --weakest: table (the default) or json"},
+    [CHOOSE] = {[O_WORKLOAD] = "mutex (the default) or barrier",
+                [O_BUDGET] =
+                    "the time it may take (default 115s, or more with --quota or --machine)"},
     [PROFILE] = {[O_DURATION] = "with --pid: how long to sample"},
     [SWAP] = {[O_PROFILE] = "swap only the locks of one site of this profile",
               [O_BUDGET] = "the time for close calls and the winner's fresh runs (default 60s)"},
@@ -192,6 +194,7 @@ const struct command_info commands[COMMANDS] = {
                 "table|markdown|json|html", NEW_CSV,
                 "lockbench choose\n"
                 "lockbench choose --workload=barrier\n"
+                "lockbench choose --machine=two-socket-88 --locks=blocking\n"
                 "lockbench choose --locks=./mine.c,blocking --cs=2us --goal=latency --budget=1min"},
     [LIST] = {"list", "", 0, 0, list_command, "show the locks, how they wait, and their parameters",
               NULL, NULL, "lockbench list --workload=reduce"},

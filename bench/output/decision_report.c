@@ -2,7 +2,9 @@
 #include "output/decision_report.h"
 
 #include "analysis/interface.h"
+#include "output/adoption.h"
 #include "output/exports.h"
+#include "output/simulated_choice.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,7 +22,11 @@ static const char *show_term(const struct course *course, const struct competito
                              size_t term) {
     enum column column = term_column(course, term);
     const char *rate = row_is_of_barrier(lock->row) ? " rounds/s" : " ops/s";
-    return text("%s%s", show_measure(term_value(course, lock, term), columns[column].range.unit),
+    const struct row *cell = course->conditions.at[term / course->measure_count].at[0];
+    double value = term_value(course, lock, term);
+    bool fills_window =
+        term_measure(course, term) == GOAL_LATENCY && value >= cell->at[C_WAIT_WINDOW].number;
+    return text("%s%s%s", fills_window ? "≥ " : "", show_measure(value, columns[column].range.unit),
                 column == C_OPS_PER_S ? rate : "");
 }
 
@@ -61,8 +67,10 @@ static void describe_rivals(const struct choose_decision *decision, struct words
     struct words tied = decision->tied, undecided = decision->undecided;
     if (tied.count) words_add(items, text("Tied with it: %s.", words_in_prose(tied, tied.count)));
     if (undecided.count)
-        words_add(items, text("Undecided: this run cannot tell it from %s. A larger --budget may.",
-                              words_in_prose(undecided, undecided.count)));
+        words_add(items, text("Undecided: this run cannot tell it from %s.%s",
+                              words_in_prose(undecided, undecided.count),
+                              decision->machine ? "" : " A larger --budget may."));
+    if (decision->machine) words_add_all(items, cost_doubts_in_words(decision));
     if (!tied.count && !undecided.count && decision->finalists.count > 1)
         words_add(items, "It beats every other finalist.");
     if (decision->close_losers.count)
@@ -122,18 +130,28 @@ static const char *passed_over_in_words(const struct row *row) {
         return text("%s is passed over: it %s.", label, row_show(row, C_HAZARD));
     if (row_in_stage(row, STAGE_VERIFICATION))
         return text("%s is passed over: %s.", label, row_show(row, C_NOTES));
-    return text("%s is passed over: %s (%s): %s.", label, row->at[C_STATUS].text,
-                row->at[C_CONDITION].text, row_show(row, C_NOTES));
+    return text("%s is passed over: %s (%s%s): %s.", label, row->at[C_STATUS].text,
+                row->at[C_CONDITION].text,
+                row->kind == ROW_SIMULATED
+                    ? text(", simulated on %s", row_show(row, C_SIMULATED_MACHINE))
+                    : "",
+                row_show(row, C_NOTES));
 }
 
-const char *decision_headline(const struct choose_decision *decision) {
+static const char *verdict_in_words(const struct choose_decision *decision) {
     if (decision->verdict == CHOOSE_DISTURBED)
         return "No choice: the run was too disturbed to tell";
+    if (decision->verdict == CHOOSE_CANNOT_TELL) return "No choice: cannot tell";
     if (!decision->choice) return "No choice";
     return text("Choice: %s%s%s", decision->verdict == CHOOSE_KEEP ? "keep " : "", decision->choice,
                 needs_other_interface(decision->finalists.at[0].row)
                     ? ", which needs another interface"
                     : "");
+}
+
+const char *decision_headline(const struct choose_decision *decision) {
+    const char *verdict = verdict_in_words(decision);
+    return decision->machine ? text("%s (simulated on %s)", verdict, decision->machine) : verdict;
 }
 
 static const char *reason_in_words(const struct choose_decision *decision) {
@@ -153,10 +171,18 @@ static const char *reason_in_words(const struct choose_decision *decision) {
                     "lock may win on a quiet machine. Run it again there, or on idle CPUs with "
                     "taskset.",
                     notes_text(decision->disturbances));
+    case CHOOSE_CANNOT_TELL:
+        return text("Whether to keep %s depends on costs that were assumed for this machine. "
+                    "'lockbench measure-machine' on the real one measures them.",
+                    decision->reference);
     case CHOOSE_KEEP:
         if (decision->finalists.count == 1) return "No other lock was in the finals.";
         return text("No finalist beats it beyond the noise, in %s over all conditions.", measures);
     default:
+        if (decision->is_by_simulation)
+            return text("The measurements do not separate it from the best finalist in %s, and it "
+                        "is clearly faster on a large simulated machine.",
+                        measures);
         if (!decision->against_reference.own)
             return text(
                 "It is the best finalist in %s, but was not compared with %s, which has no score.",
@@ -167,19 +193,26 @@ static const char *reason_in_words(const struct choose_decision *decision) {
     }
 }
 
-void add_decision(struct document *document, const struct choose_decision *decision) {
+void add_decision(struct document *document, const struct choose_decision *decision,
+                  bool is_brief) {
     struct words items = view_doubts(&decision->finals);
     document_add(document, HEADING, decision_headline(decision));
     document_add(document, PARAGRAPH, reason_in_words(decision));
     struct words unjudged = {0};
     for (size_t i = 0; i < decision->passed_over.count; i++) {
         const struct row *row = decision->passed_over.at[i];
+        if (is_not_simulated(row)) continue;
         words_add(status_is_failure(row_status(row)) ? &items : &unjudged,
                   passed_over_in_words(row));
     }
-    if (decision->choice) describe_choice(decision, &items);
+    if (decision->machine) words_add_all(&items, not_simulated_in_words(decision, is_brief));
+    if (decision->choice)
+        describe_choice(decision, &items);
+    else
+        words_add_all(&items, cost_doubts_in_words(decision));
     words_add_all(&items, unjudged);
     for (size_t i = 0; i < items.count; i++) document_add(document, ITEM, items.at[i]);
+    add_large_machine(document, decision, is_brief);
 }
 
 static const char *show_shortfall(double factor) {
@@ -246,7 +279,8 @@ void add_finalists(struct document *document, const struct choose_decision *deci
         if (all_locks) add_lock_line(&table, decision, &decision->dropped.at[i]);
         words_add(&dropped, label_of(&decision->dropped.at[i]));
     }
-    document_add(document, HEADING, all_locks ? "All locks" : "Finalists");
+    document_add(document, HEADING,
+                 view_heading(&decision->finals, all_locks ? "All locks" : "Finalists"));
     document_add_table(document, table);
     if (dropped.count && !all_locks)
         document_add(
@@ -258,7 +292,8 @@ void add_finalists(struct document *document, const struct choose_decision *deci
 void add_shortfalls(struct document *document, const struct choose_decision *decision) {
     if (!decision_has_finals(decision)) return;
     document_add(document, HEADING,
-                 "Shortfall from the best finalist in each condition (1 is the best)");
+                 text("%s from the best finalist in each condition (1 is the best)",
+                      decision->machine ? "Simulated shortfall" : "Shortfall"));
     document_add_table(document, heat_map_table(decision));
 }
 
@@ -318,21 +353,21 @@ static json_t *choice_json(const struct choose_decision *decision) {
     const struct course *course = &decision->course;
     const struct competitor *choice = decision->finalists.at;
     const struct duel *reference = &decision->against_reference, *shared = &decision->reader_writer;
-    return json_pack(
-        "{so so? so so so? ss?}", "may_be_as_good", json_words(decision->close_losers),
-        "against_reference", reference->own ? duel_json(course, reference) : NULL, "weakest",
-        term_json(course, choice->worst_term, choice, decision->better_finalist),
-        "weakest_against_heats",
-        term_json(course, choice->worst_term, choice, decision->better_in_heats), "reader_writer",
-        course->has_reads ? duel_json(course, shared) : NULL, "drop_in", decision->drop_in);
+    return json_pack("{so so? so so so? ss? so}", "may_be_as_good",
+                     json_words(decision->close_losers), "against_reference",
+                     reference->own ? duel_json(course, reference) : NULL, "weakest",
+                     term_json(course, choice->worst_term, choice, decision->better_finalist),
+                     "weakest_against_heats",
+                     term_json(course, choice->worst_term, choice, decision->better_in_heats),
+                     "reader_writer", course->has_reads ? duel_json(course, shared) : NULL,
+                     "drop_in", decision->drop_in, "adoption", adoption_json(choice->row));
 }
 
 json_t *decision_json(const struct choose_decision *decision) {
-    static const char *const verdicts[] = {[CHOOSE_TOO_SHORT] = "too-short",
-                                           [CHOOSE_ALL_PASSED_OVER] = "all-passed-over",
-                                           [CHOOSE_DISTURBED] = "disturbed",
-                                           [CHOOSE_KEEP] = "keep",
-                                           [CHOOSE_CHANGE] = "change"};
+    static const char *const verdicts[] = {
+        [CHOOSE_TOO_SHORT] = "too-short", [CHOOSE_ALL_PASSED_OVER] = "all-passed-over",
+        [CHOOSE_DISTURBED] = "disturbed", [CHOOSE_CANNOT_TELL] = "cannot-tell",
+        [CHOOSE_KEEP] = "keep",           [CHOOSE_CHANGE] = "change"};
     json_t *passed_over = json_array();
     struct words tied = {0};
     if (decision->choice) words_add(&tied, decision->choice);
@@ -354,5 +389,6 @@ json_t *decision_json(const struct choose_decision *decision) {
                   locks_json(decision, &decision->finalists), "left_in_heats",
                   locks_json(decision, &decision->dropped), "passed_over", passed_over);
     if (decision->choice) json_object_update_new(object, choice_json(decision));
+    json_object_update_new(object, simulated_choice_json(decision));
     return object;
 }

@@ -7,8 +7,9 @@
 
 /* Returns words such as "Choice: mcs". */
 const char *decision_headline(const struct choose_decision *decision);
-/* Adds the choice, its rivals, how it compares, and which locks were passed over. */
-void add_decision(struct document *document, const struct choose_decision *decision);
+/* Adds the choice, its rivals, how it compares, and which locks were passed over. Then it adds
+ * how the finalists fared on a large simulated machine. */
+void add_decision(struct document *document, const struct choose_decision *decision, bool is_brief);
 /* `all_locks` adds those that left in the heats. */
 void add_finalists(struct document *document, const struct choose_decision *decision,
                    bool all_locks);

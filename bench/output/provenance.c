@@ -29,14 +29,16 @@ void add_machines(struct document *document, struct group all) {
 }
 
 void add_reproduction(struct document *document, const struct results *results) {
-    bool has_plugins = false;
-    for (size_t i = 0; i < results->rows.count; i++)
+    bool has_plugins = false, has_measured = false;
+    for (size_t i = 0; i < results->rows.count; i++) {
         has_plugins |= row_has(results->rows.at[i], C_SOURCE_HASH);
+        has_measured |= results->rows.at[i]->kind != ROW_SIMULATED;
+    }
     document_add(document, HEADING, "Reproduce");
-    if (results->rows.at[0]->kind == ROW_SIMULATED) {
-        document_add(
-            document, PARAGRAPH,
-            "The same 'lockbench simulate' command with the same seed gives the same rows.");
+    if (!has_measured) {
+        document_add(document, PARAGRAPH,
+                     text("The same 'lockbench %s' command with the same seed gives the same rows.",
+                          row_has(results->rows.at[0], C_CONDITION) ? "choose" : "simulate"));
         return;
     }
     document_add(document, PARAGRAPH,

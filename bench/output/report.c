@@ -1,6 +1,7 @@
 /* Puts the sections of a report together, and writes them in one of the formats. */
 #include "output/report.h"
 
+#include "output/adoption.h"
 #include "output/decision_report.h"
 #include "output/exports.h"
 #include "output/plot/figures.h"
@@ -116,11 +117,16 @@ static void compose_verdict(struct report *report) {
 
 static void compose_choice(struct report *report) {
     const struct choose_decision *decision = &report->conclusion->decision;
-    add_decision(&report->document, decision);
-    document_add(&report->document, PARAGRAPH, report->conclusion->view.summary);
+    const char *notice = simulation_notice(decision->rows);
+    add_decision(&report->document, decision, report->is_brief);
+    if (decision->rows.count)
+        document_add(&report->document, PARAGRAPH, view_of(decision->rows).summary);
+    if (notice) document_add(&report->document, PARAGRAPH, notice);
     append(&report->document, report->plots);
     add_finalists(&report->document, decision, report->is_page || report->request.shows_all);
     if (!report->is_brief) add_shortfalls(&report->document, decision);
+    if (decision->verdict == CHOOSE_CHANGE)
+        add_adoption(&report->document, decision->finalists.at[0].row, report->request.lockbench);
     add_provenance(report);
 }
 

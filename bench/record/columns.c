@@ -12,11 +12,9 @@ const char *const status_names[] = {[STATUS_OK] = "ok",
 static const char *const layouts[] = {"apart", "same", NULL};
 static const char *const patterns[] = {"queue", "broadcast", NULL};
 static const char *const lengths[] = {"fixed", "uniform", "exponential", "profile", NULL};
-const char *const stage_names[] = {[STAGE_HEAT] = "heat",
-                                   [STAGE_VERIFICATION] = "verification",
-                                   [STAGE_FINAL] = "final",
-                                   [STAGE_LONG] = "long",
-                                   NULL};
+const char *const stage_names[] = {
+    [STAGE_HEAT] = "heat", [STAGE_VERIFICATION] = "verification", [STAGE_FINAL] = "final",
+    [STAGE_LONG] = "long", [STAGE_SIMULATION] = "simulation",     NULL};
 const char *const goal_names[] = {[GOAL_THROUGHPUT] = "throughput",
                                   [GOAL_LATENCY] = "latency",
                                   [GOAL_CPU] = "cpu",

@@ -23,7 +23,7 @@ enum column {
 
 enum status { STATUS_OK, STATUS_VIOLATION, STATUS_STALLED, STATUS_CRASHED, STATUS_UNSUPPORTED };
 /* A stage is the part that a trial plays in `choose` or in a gate. A sweep's trials have none. */
-enum stage { STAGE_HEAT, STAGE_VERIFICATION, STAGE_FINAL, STAGE_LONG };
+enum stage { STAGE_HEAT, STAGE_VERIFICATION, STAGE_FINAL, STAGE_LONG, STAGE_SIMULATION };
 enum gate_side { SIDE_BASE, SIDE_NEW };
 /* Each of the first three goals is also a measure by which locks are ranked. */
 enum goal { GOAL_THROUGHPUT, GOAL_LATENCY, GOAL_CPU, GOAL_BALANCED };

@@ -70,8 +70,11 @@ static bool read_row(struct reader *reader, const struct record *record, struct 
     return true;
 }
 
+/* One stage of a measured `choose` runs on another machine. */
 static bool same_run(const struct row *a, const struct row *b) {
     static const enum column identity[] = {C_RUN_ID, C_CPU_MODEL, C_KERNEL, C_LIBC, C_VERSION};
+    if (row_in_stage(a, STAGE_SIMULATION) || row_in_stage(b, STAGE_SIMULATION))
+        return a->at[C_RUN_ID].text == b->at[C_RUN_ID].text;
     for (size_t i = 0; i < sizeof identity / sizeof *identity; i++)
         if (a->at[identity[i]].text != b->at[identity[i]].text) return false;
     return true;

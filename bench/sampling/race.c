@@ -8,10 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-static const double WINDOW_NS = 20e6, SHORTEST_WINDOW_NS = 3e6;
+static const double WINDOW_NS = 20e6, SHORTEST_WINDOW_NS = 3e6, SIMULATED_WINDOW_NS = 10e6;
 /* The plan assumes this time for verifying one lock, and this many passes in the finals. */
 static const double VERIFYING_NS = 3e9, PLANNED_FINAL_PASSES = 7;
 enum { MOST_FINAL_PASSES = 24, REFERENCE_PASSES = 5 };
+/* Simulated passes differ only in their seeds, and are slow. */
+enum { SIMULATED_FINAL_PASSES = 4 };
+/* The plan assumes this time for building a lock for the simulator. A measured race spends at most
+ * this share of its budget on simulating. */
+static const double BUILDING_NS = 0.4e9, SIMULATING_SHARE = 0.15;
 /* Finalists are looked at after every pass, so dropping one takes more evidence than the decision.
  */
 static const double FALSE_DROP_RATE = FALSE_SEPARATION_RATE / 10;
@@ -37,12 +42,27 @@ static double lock_pass_ns(const struct race *race) {
     return sum;
 }
 
-static double planned_ns(const struct race *race) {
+double race_planned_ns(const struct race *race) {
     double finalists = fmin((double)race->entered, FINALISTS), unverified = 0;
     for (size_t i = 0; i < race->entered; i++)
         unverified += !contender_passed_in_ci(&race->contenders.at[i]);
-    double passes = expected_heat_passes(race->entered) + (finalists + 1) * PLANNED_FINAL_PASSES;
-    return fmin(unverified, finalists) * VERIFYING_NS + passes * lock_pass_ns(race);
+    bool is_simulated = race_is_simulated(race);
+    double final_passes = is_simulated
+                              ? (double)(SIMULATED_FINAL_PASSES + race->simulation.variants.count)
+                              : PLANNED_FINAL_PASSES;
+    double passes = expected_heat_passes(race->entered) + (finalists + 1) * final_passes;
+    double built = is_simulated ? (double)race->contenders.count : 0;
+    return fmin(unverified, finalists) * VERIFYING_NS + built * BUILDING_NS +
+           passes * lock_pass_ns(race);
+}
+
+static bool plan_simulated(struct race *race, struct request request, struct error *error) {
+    request.least_window_ns = SIMULATED_WINDOW_NS;
+    if (!plan_conditions(&request, &race->plan, error)) return false;
+    for (size_t i = 0; i < race->plan.count; i++)
+        if (!race->adopt(race->runner->context, &race->plan.cells[i], error)) return false;
+    race->simulation.plan = race->plan;
+    return true;
 }
 
 /* A small budget gets shorter windows, rather than fewer conditions or passes. */
@@ -55,13 +75,19 @@ bool race_plan(struct race *race, struct request request, struct error *error) {
                         race->contenders.at[i].label);
     if (!add_reference(race, request.workload, error)) return false;
     request.contenders = race->contenders;
+    if (race_is_simulated(race)) return plan_simulated(race, request, error);
     request.least_window_ns = WINDOW_NS;
     for (;;) {
         if (!plan_conditions(&request, &race->plan, error)) return false;
-        if (planned_ns(race) <= race->budget_ns || request.least_window_ns <= SHORTEST_WINDOW_NS)
+        if (race_planned_ns(race) <= race->budget_ns ||
+            request.least_window_ns <= SHORTEST_WINDOW_NS)
             return true;
         request.least_window_ns *= 0.8;
     }
+}
+
+bool race_is_simulated(const struct race *race) {
+    return race->adopt != NULL;
 }
 
 bool race_has_heats(const struct race *race) {
@@ -107,10 +133,14 @@ static bool is_missing_kind(const struct course *course, struct racers finalists
     return course->has_reads;
 }
 
-/* Verification must leave the time for the shortest finals that can give a choice. */
+/* What comes before the finals must leave the time for the shortest ones that can give a choice. */
+static double spare_ns(const struct race *race, size_t finalists) {
+    double finals_ns = 1.2 * (double)LEAST_FINAL_PASSES * (double)finalists * lock_pass_ns(race);
+    return fmax(0, race->budget_ns - finals_ns - runner_spent_ns(race->runner));
+}
+
 static struct time_to_verify time_for(const struct race *race, size_t wanted, size_t verified) {
-    double finals_ns = 1.2 * (double)LEAST_FINAL_PASSES * (double)(wanted + 1) * lock_pass_ns(race);
-    double left_ns = fmax(0, race->budget_ns - finals_ns - runner_spent_ns(race->runner));
+    double left_ns = spare_ns(race, wanted + 1);
     return (struct time_to_verify){left_ns / fmax(1, (double)wanted - (double)verified), left_ns};
 }
 
@@ -161,14 +191,13 @@ static void drop_beaten(const struct track *track, struct racers all, const stru
     *alive = kept;
 }
 
-static bool run_finals(struct track *track, struct racers finalists, struct racer *reference,
-                       struct error *error) {
-    if (!racers_have(finalists, reference)) ARRAY_ADD(&finalists, reference);
+static bool run_finals(struct track *track, struct racers finalists, const struct racer *reference,
+                       size_t most_passes, struct error *error) {
     for (size_t i = 0; i < finalists.count; i++) finalists.at[i]->rows = (struct group){0};
     struct racers alive = finalists;
     double per_racer_ns = 0;
     track->stage = STAGE_FINAL;
-    for (size_t pass = 1; pass <= MOST_FINAL_PASSES; pass++) {
+    for (size_t pass = 1; pass <= most_passes; pass++) {
         double before = runner_spent_ns(track->runner);
         if (before + per_racer_ns * (double)alive.count > track->budget_ns) break;
         track->runner->doing =
@@ -181,6 +210,21 @@ static bool run_finals(struct track *track, struct racers finalists, struct race
         if (alive.count < (pass < REFERENCE_PASSES ? 1 : 2)) break;
     }
     return true;
+}
+
+/* A simulated race has no verdict without its variants, so there they may take all the time. */
+static bool run_simulated_stage(const struct race *race, struct track track,
+                                struct racers finalists, struct error *error) {
+    if (!race_is_simulated(race))
+        track.budget_ns = runner_spent_ns(race->runner) +
+                          fmin(SIMULATING_SHARE * race->budget_ns, spare_ns(race, finalists.count));
+    return simulate_finalists(&race->simulation, &track, finalists, error);
+}
+
+static bool build_if_simulated(const struct race *race, const struct track *track,
+                               struct racer *racer, struct error *error) {
+    return !race_is_simulated(race) || racer->failed ||
+           build_racer(&race->simulation, track, racer, error);
 }
 
 bool race_run(const struct race *race, struct error *error) {
@@ -197,9 +241,16 @@ bool race_run(const struct race *race, struct error *error) {
         const char *hazard = racer->cells->row.at[C_HAZARD].text;
         if (hazard && !pass_over(race, racer, STATUS_UNSUPPORTED, text("it %s", hazard), error))
             return false;
-        if (!hazard) ARRAY_ADD(&racers, racer);
+        if (!build_if_simulated(race, &track, racer, error)) return false;
+        if (!racer->failed) ARRAY_ADD(&racers, racer);
     }
-    return run_heats(&track, &racers, &wanted, error) &&
-           verify_finalists(race, &track.course, racers, wanted, &finalists, error) &&
-           (finalists.count == 0 || run_finals(&track, finalists, reference, error));
+    if (!run_heats(&track, &racers, &wanted, error) ||
+        !verify_finalists(race, &track.course, racers, wanted, &finalists, error))
+        return false;
+    if (finalists.count == 0) return true;
+    if (!racers_have(finalists, reference)) ARRAY_ADD(&finalists, reference);
+    size_t most_passes = race_is_simulated(race) ? SIMULATED_FINAL_PASSES : MOST_FINAL_PASSES;
+    return build_if_simulated(race, &track, reference, error) &&
+           run_simulated_stage(race, track, finalists, error) &&
+           run_finals(&track, finalists, reference, most_passes, error);
 }

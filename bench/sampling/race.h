@@ -2,7 +2,7 @@
  * remaining locks afresh. The decision then follows from its rows. */
 #pragma once
 #include "analysis/contest.h"
-#include "sampling/passes.h"
+#include "sampling/simulated_stage.h"
 
 /* The verification should take `share_ns`, and must end within `most_ns`. */
 struct time_to_verify {
@@ -18,6 +18,9 @@ struct race {
     enum goal goal;
     uint64_t seed;
     double budget_ns;
+    struct simulated_stage simulation;
+    /* If the whole race is simulated, this makes simulated cells of the planned ones. */
+    bool (*adopt)(void *context, struct cell *cell, struct error *error);
 
     /* race_plan fills in these. The user's contenders come first, and `entered` counts them. The
      * reference lock is added if it is not among them, and `reference` is its index. */
@@ -27,5 +30,8 @@ struct race {
 };
 
 bool race_plan(struct race *race, struct request request, struct error *error);
+/* Estimates the time that the planned race needs. */
+double race_planned_ns(const struct race *race);
+bool race_is_simulated(const struct race *race);
 bool race_has_heats(const struct race *race);
 bool race_run(const struct race *race, struct error *error);

@@ -120,7 +120,8 @@ static bool rebuild_cell(struct replay *replay, const struct row *row, struct ce
     if (row->kind == ROW_EXPLORED)
         return fail(error, "it comes from explore; run explore with its locks, threads and seed");
     if (row->kind == ROW_SIMULATED)
-        return fail(error, "it is simulated; run simulate with its machine, flags and seed");
+        return fail(error, "it is simulated; run %s with its machine, flags and seed",
+                    row_has(row, C_CONDITION) ? "choose" : "simulate");
     if (row->kind == ROW_PROGRAM)
         return fail(error, "it comes from swap, and a result file is never trusted to run a "
                            "command; run swap yourself");
@@ -173,6 +174,7 @@ static struct group in_file_order(const struct results *file, struct group rows)
     qsort(rows.at, rows.count, size, by_address);
     for (size_t i = 0; i < file->rows.count; i++)
         if (!row_in_stage(file->rows.at[i], STAGE_VERIFICATION) &&
+            !row_in_stage(file->rows.at[i], STAGE_SIMULATION) &&
             bsearch(&file->rows.at[i], rows.at, rows.count, size, by_address))
             group_add(&ordered, file->rows.at[i]);
     return ordered;

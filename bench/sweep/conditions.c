@@ -205,3 +205,17 @@ bool plan_conditions(const struct request *request, struct plan *plan, struct er
     *plan = (struct plan){planner.cells.at, planner.cells.count};
     return true;
 }
+
+bool plan_plain_conditions(struct request request, double threads, struct plan *plan,
+                           struct error *error) {
+    set_number(&request, C_THREADS, threads);
+    request.given[C_THREADS] = true;
+    clear_setting(&request, C_PLACEMENT);
+    values_add(&request.settings[C_PLACEMENT], (union value){.text = columns[C_PLACEMENT].neutral});
+    if (!plan_conditions(&request, plan, error)) return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        if (condition_is_plain(&plan->cells[i].row)) plan->cells[kept++] = plan->cells[i];
+    plan->count = kept;
+    return true;
+}

@@ -10,6 +10,9 @@ bool workload_has_conditions(const struct workload *workload);
  * neighbours, a stall, an imbalance or a rate in the one condition that has them, and the others in
  * all. The contenders of one condition are next to each other in the plan. */
 bool plan_conditions(const struct request *request, struct plan *plan, struct error *error);
+/* Plans only the plain conditions, for so many unpinned threads. */
+bool plan_plain_conditions(struct request request, double threads, struct plan *plan,
+                           struct error *error);
 
 /* Says whether the threads simply run flat out, with no neighbours, stalls, imbalance or arrivals.
  */

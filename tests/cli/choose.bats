@@ -53,7 +53,7 @@ with_rates() {
 }
 
 @test "with more threads than CPUs, a fair spin lock is never chosen, and a lock on a model did not pass explore" {
-    run lockbench choose --locks="ticket,modelled=$ROOT/locks/library/pthread-adaptive.c" --threads=4x --cs=1us \
+    run lockbench choose --locks="ticket,modelled=$ROOT/locks/library/pthread-adaptive.c" --threads=$((4 * $(nproc))) --cs=1us \
         --neighbours=0 --stall=0 --duration=20ms --goal=throughput --budget=10min --output=a.csv
     ((status == 0 || status == 3))
     undisturbed a.csv | lockbench report - --format=json |

@@ -37,7 +37,7 @@ static const char *in_words(struct group rows) {
     struct choose_decision decision = decide_choice(rows, GOAL_BALANCED);
     struct document document = {0};
     struct words lines = {0};
-    add_decision(&document, &decision);
+    add_decision(&document, &decision, false);
     for (size_t i = 0; i < document.count; i++) words_add(&lines, document.at[i].text);
     return words_join(lines, "\n");
 }
@@ -177,7 +177,121 @@ static void a_choice_that_needs_another_interface_says_so_and_names_a_drop_in(vo
                     "Choice: special\n");
 }
 
-SUITE(cmocka_unit_test(a_choice_that_needs_another_interface_says_so_and_names_a_drop_in),
+/* Adds one lock's trial on the large machine, and on its one variant. */
+static void add_simulated(struct group *rows, const char *lock, double rate, double varied_rate) {
+    for (int varied = 0; varied < 2; varied++) {
+        struct row *row = add_trial(rows, lock, 88, varied ? varied_rate : rate, 0);
+        row->kind = ROW_SIMULATED;
+        row->at[C_SIMULATED_MACHINE].text = "large";
+        row->at[C_STAGE].text = stage_names[STAGE_SIMULATION];
+        row->at[C_CONTENDER].text = lock;
+        row->at[C_VARIED_COSTS].text = varied ? "slow calls" : NULL;
+        if (isnan(rate)) row_fail(row, STATUS_UNSUPPORTED, "no compiler");
+    }
+}
+
+/* On the real machine, `first` leads `second` by 2%, and `beaten` is far behind both. */
+static struct group tie_with_simulated_rates(double first, double first_varied, double second) {
+    struct group rows = {0};
+    add_reference(&rows, 1e6, 1e6, 0);
+    add_lock(&rows, "first", STAGE_FINAL, 3.06e6, 3.06e6, 0);
+    add_lock(&rows, "second", STAGE_FINAL, 3e6, 3e6, 0);
+    add_lock(&rows, "beaten", STAGE_FINAL, 2e6, 2e6, 0);
+    add_simulated(&rows, reference_for("mutex"), 1e6, 1e6);
+    add_simulated(&rows, "first", first, first_varied);
+    add_simulated(&rows, "second", second, second);
+    add_simulated(&rows, "beaten", 1.9e6, 1.9e6);
+    return rows;
+}
+
+static void the_large_machine_breaks_a_tie_and_names_a_collapse(void **state) {
+    const char *words = in_words(tie_with_simulated_rates(0.2e6, 0.3e6, 1e6));
+    assert_contains(words, "Choice: second\nThe measurements do not separate it");
+    assert_contains(words, "Simulated, not measured: 88 threads on large\n"
+                           "That breaks the tie with first: second is clearly faster there.\n"
+                           "first collapses: 200 k ops/s, where pthread-mutex has 1.00 M");
+    assert_null(strstr(words, "pthread-mutex collapses"));
+    words = in_words(tie_with_simulated_rates(0.9e6, 0.9e6, 1e6));
+    assert_contains(words, "Choice: first\n");
+    assert_contains(words, "It breaks no tie.\nNone of these collapses.");
+    assert_contains(in_words(tie_with_simulated_rates(0.2e6, 0.2e6, 0.2e6)),
+                    "Warning: the choice, first, collapses: 200 k ops/s");
+}
+
+static void a_lead_that_rests_on_an_assumed_cost_breaks_no_tie(void **state) {
+    const char *words = in_words(tie_with_simulated_rates(0.2e6, 1.1e6, 1e6));
+    assert_contains(words, "Choice: first\n");
+    assert_contains(words, "Cannot tell whether second leads first: with slow calls");
+    assert_contains(words, "may collapse: 200 k ops/s");
+}
+
+static void a_finalist_that_is_not_simulated_is_named_and_neither_gains_nor_loses(void **state) {
+    const char *words = in_words(tie_with_simulated_rates(NAN, NAN, 9e6));
+    assert_contains(words, "Choice: first\n");
+    assert_contains(words, "neither for nor against a lock: first (no compiler).");
+    words = in_words(tie_with_simulated_rates(0.2e6, 0.2e6, NAN));
+    assert_contains(words, "Choice: first\n");
+    assert_contains(words, "Tied with it: second.");
+    assert_contains(words, "neither for nor against a lock: second (no compiler).");
+}
+
+static void a_finalist_that_hangs_on_the_large_machine_is_passed_over(void **state) {
+    struct group rows = tie_with_simulated_rates(9e6, 9e6, 1e6);
+    row_fail((struct row *)rows.at[4 * 16 + 2], STATUS_STALLED, "all wait");
+    assert_contains(in_words(rows), "Choice: second\n");
+    assert_contains(in_words(rows), "first is passed over: stalled (oversubscribed, simulated on");
+}
+
+/* The reference has a rate of 1 M on the machine and its variant, and `third` of 0.9 M on the
+ * first.
+ */
+static const char *simulated_race(double rate, double varied_rate, double third_varied) {
+    struct group rows = {0};
+    add_reference(&rows, 1e6, 1e6, 0);
+    add_lock(&rows, "other", STAGE_FINAL, rate, rate, 0);
+    add_lock(&rows, "third", STAGE_FINAL, 0.9e6, 0.9e6, 0);
+    const char *locks[] = {reference_for("mutex"), "other", "third"};
+    double rates[] = {1e6, varied_rate, third_varied};
+    for (size_t i = 0; i < 3; i++) {
+        struct row *row = add_trial(&rows, locks[i], 4, rates[i], 0);
+        row->at[C_STAGE].text = stage_names[STAGE_SIMULATION];
+        row->at[C_VARIED_COSTS].text = "slow calls";
+    }
+    for (size_t i = 0; i < rows.count; i++) {
+        ((struct row *)rows.at[i])->kind = ROW_SIMULATED;
+        ((struct row *)rows.at[i])->at[C_SIMULATED_MACHINE].text = "large";
+    }
+    return in_words(rows);
+}
+
+static void a_simulated_verdict_that_flips_with_an_assumed_cost_is_cannot_tell(void **state) {
+    assert_contains(simulated_race(2e6, 1.5e6, 0.9e6), "Choice: other (simulated on large)\n");
+    assert_contains(simulated_race(2e6, 1.5e6, 0.9e6), "It beats every other finalist.");
+    assert_contains(simulated_race(2e6, 0.8e6, 0.9e6), "No choice: cannot tell (simulated");
+    assert_contains(simulated_race(2e6, 0.8e6, 0.9e6),
+                    "whether other leads pthread-mutex: with slow");
+    assert_contains(simulated_race(2e6, 1.5e6, 1.6e6), "cannot tell it from third.\nCannot tell");
+    assert_contains(simulated_race(0.5e6, 1e6, 0.9e6), "Choice: keep pthread-mutex (simulated");
+    assert_contains(simulated_race(0.5e6, 2e6, 0.9e6), "No choice: cannot tell (simulated");
+}
+
+static void simulated_waits_that_outlast_the_window_count_alike(void **state) {
+    struct group rows = {0};
+    struct row *row = add_trial(&rows, "lock", 16, 1e6, 0);
+    row->kind = ROW_SIMULATED;
+    row->at[C_WAIT_MAX].number = 30e6;
+    double shorter = term_of(rows, GOAL_LATENCY, true).log_cost;
+    row->at[C_WAIT_MAX].number = 50e6;
+    assert_near(term_of(rows, GOAL_LATENCY, true).log_cost, shorter, 0);
+}
+
+SUITE(cmocka_unit_test(the_large_machine_breaks_a_tie_and_names_a_collapse),
+      cmocka_unit_test(a_lead_that_rests_on_an_assumed_cost_breaks_no_tie),
+      cmocka_unit_test(a_finalist_that_is_not_simulated_is_named_and_neither_gains_nor_loses),
+      cmocka_unit_test(a_finalist_that_hangs_on_the_large_machine_is_passed_over),
+      cmocka_unit_test(a_simulated_verdict_that_flips_with_an_assumed_cost_is_cannot_tell),
+      cmocka_unit_test(simulated_waits_that_outlast_the_window_count_alike),
+      cmocka_unit_test(a_choice_that_needs_another_interface_says_so_and_names_a_drop_in),
       cmocka_unit_test(disturbances_count_together_and_are_named_where_they_may_have_decided),
       cmocka_unit_test(the_choice_has_the_smallest_worst_shortfall_in_the_finals),
       cmocka_unit_test(a_larger_budget_is_advised_only_where_it_would_help),

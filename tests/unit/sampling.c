@@ -5,6 +5,7 @@
 #include "sampling/gate_pairs.h"
 #include "sampling/race.h"
 #include "sampling/sweep_order.h"
+#include "sweep/conditions.h"
 #include "sweep/windows.h"
 #include "unit.h"
 
@@ -23,6 +24,7 @@ static bool keep_row(void *context, const struct row *row, struct error *error) 
     struct row *kept = pool_alloc(1, sizeof *kept);
     *kept = *row;
     kept->at[C_RUN].text = "1";
+    kept->kind = row_kind_as_stored(kept);
     group_add(&world.rows, kept);
     return true;
 }
@@ -124,6 +126,32 @@ static void with_reads_the_best_reader_writer_lock_reaches_the_finals(void **sta
     assert_int_equal(duel.payoff, PAYS_NOT);
 }
 
+static bool build_slowly(void *context, const struct contender *contender, struct error *error) {
+    world.now_ns += 1e9;
+    return true;
+}
+
+static void a_slow_simulation_leaves_the_time_for_the_finals(void **state) {
+    struct request request = start_world("a2=mcs,b3=clh", NULL, 0.05);
+    struct race race = {&world.runner, make_up_verdict, GOAL_BALANCED, 1, 20e9};
+    struct plan *large = &race.simulation.plan;
+    struct error error;
+    assert_true(race_plan(&race, request, &error));
+    request.contenders = race.contenders;
+    assert_true(plan_plain_conditions(request, 2, large, &error));
+    assert_int_equal(large->count, 3 * 2);
+    for (size_t i = 0; i < large->count; i++)
+        large->cells[i].row.at[C_SIMULATED_MACHINE].text = "large";
+    race.simulation.build = build_slowly;
+    words_add(&race.simulation.variants, NULL);
+    assert_true(race_run(&race, &error));
+    struct choose_decision decision = decide_choice(world.rows, GOAL_BALANCED);
+    assert_string_equal(decision.choice, "b3");
+    assert_int_equal(decision.not_simulated.count, 2);
+    assert_string_equal(decision.not_simulated.at[0]->at[C_NOTES].text, NOT_SIMULATED_IN_TIME);
+    assert_near(world.now_ns, 0, 20e9);
+}
+
 static enum verdict gate_of(const char *sides, double noise, double budget_s) {
     struct request request = start_world(sides, NULL, noise);
     struct gate gate = {&world.runner, .budget_ns = 1e9 * budget_s, .most_pairs = MAX_PAIRS};
@@ -218,7 +246,8 @@ static void only_a_long_sweep_for_throughput_gets_brief_windows(void **state) {
     }
 }
 
-SUITE(cmocka_unit_test(a_long_sweep_goes_from_coarse_to_fine_and_repeats_counts_without_neighbours),
+SUITE(cmocka_unit_test(a_slow_simulation_leaves_the_time_for_the_finals),
+      cmocka_unit_test(a_long_sweep_goes_from_coarse_to_fine_and_repeats_counts_without_neighbours),
       cmocka_unit_test(only_a_long_sweep_for_throughput_gets_brief_windows),
       cmocka_unit_test(a_race_finds_the_best_lock_and_spends_little_on_the_hopeless),
       cmocka_unit_test(a_race_of_no_better_locks_keeps_the_reference),
