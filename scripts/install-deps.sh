@@ -14,7 +14,8 @@ ci)
     other=aarch64-linux-gnu other_libc=arm64
     if [[ $(uname -m) == aarch64 ]]; then other=x86-64-linux-gnu other_libc=amd64; fi
     wanted=("${tests[@]}" "${rivals[@]}" clang clang-format clang-tidy libclang-rt-dev libomp-dev
-        python3 shellcheck mandoc qemu-user "gcc-$other" "libc6-dev-$other_libc-cross")
+        python3 shellcheck mandoc qemu-user "gcc-$other" "libc6-dev-$other_libc-cross"
+        musl-tools gcc-i686-linux-gnu libc6-dev-i386-cross)
     ;;
 *)
     echo "usage: $0 demo|test|rivals|ci" >&2

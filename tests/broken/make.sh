@@ -9,7 +9,7 @@ locks=$(dirname "$0")/../../locks
 with_parts() {
     local line
     while IFS= read -r line; do
-        if [[ ! $line =~ ^#include\ \"(parts/.*)\" ]]; then
+        if [[ ! $line =~ ^#include\ [\"\<](parts/.*|lockbench-mutex.h)[\"\>] ]]; then
             [[ $line == '#pragma once' ]] || printf '%s\n' "$line"
         elif [[ $included != *" ${BASH_REMATCH[1]}"* ]]; then
             included+=" ${BASH_REMATCH[1]}"
@@ -132,6 +132,18 @@ mutant byte-of-readers check 'many readers: broken exclusion' rw/phase-fair \
     '(atomic_load_explicit(&rw->readers_out, memory_order_acquire) - readers) % (256 * READER) != 0'
 mutant byte-of-permits check 'many permits' blocking/futex-semaphore \
     'word_release(lock, permits * PERMIT' 'word_release(lock, (uint8_t)permits * PERMIT'
+
+# Our own mutex. Its annotations for ThreadSanitizer must not hide the first two.
+ours=blocking/lockbench-mutex
+mutant ours-relaxed-release check 'data race' $ours 'LB_MUTEX_FREE_, __ATOMIC_RELEASE' 'LB_MUTEX_FREE_, __ATOMIC_RELAXED'
+mutant ours-relaxed-take check 'data race' $ours 'false, __ATOMIC_ACQUIRE' 'false, __ATOMIC_RELAXED'
+mutant ours-takes-after-sleep explore 'lost wake-up' $ours \
+    'deadline_ns - now_ns);' 'deadline_ns - now_ns); if ((taken = lb_mutex_take_(mutex))) break;'
+mutant ours-leaves-without-mark explore 'lost wake-up' $ours \
+    'deadline_ns - now_ns);' 'deadline_ns - now_ns); if (lb_mutex_now_ns() >= deadline_ns) break;'
+mutant ours-counts-after-unlock explore 'lost signal|broadcast misses|stolen' $ours \
+    '__atomic_fetch_add(&cond->waiters, 1, __ATOMIC_RELAXED);' '' \
+    'bool in_time = left_ns' '__atomic_fetch_add(&cond->waiters, 1, __ATOMIC_RELAXED); bool in_time = left_ns'
 
 # Each further kind of primitive has a file of its own.
 for kind in barrier combining condition optimistic; do

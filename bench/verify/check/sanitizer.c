@@ -20,7 +20,8 @@ struct sanitized_lock {
     uint64_t deadline_ns;
     const char *program;
     struct words needed_interceptors;
-    bool marks_volatile; /* The compiler can tell volatile accesses from plain ones. */
+    struct words annotations; /* The lock calls these to tell ThreadSanitizer what it does. */
+    bool marks_volatile;      /* The compiler can tell volatile accesses from plain ones. */
     bool uses_volatile, uses_fences;
 };
 
@@ -54,6 +55,11 @@ static bool compile_harness(struct sanitizer *sanitizer, const struct kind *kind
     return true;
 }
 
+static bool is_annotation(const char *symbol) {
+    return strncmp(symbol, "__tsan_mutex_", strlen("__tsan_mutex_")) == 0 ||
+           strcmp(symbol, "__tsan_acquire") == 0 || strcmp(symbol, "__tsan_release") == 0;
+}
+
 /* The flag that marks volatile accesses is tried in clang's spelling, in gcc's, and left out.
  * clang's comes first, because clang accepts gcc's and ignores it. */
 static bool compile_lock(const struct build_dir *build_dir, struct sanitized_lock *lock,
@@ -67,29 +73,33 @@ static bool compile_lock(const struct build_dir *build_dir, struct sanitized_loc
     while (!instrument(build_dir, lock->contender->entry, flags[spelling], &compiled, error))
         if (++spelling == sizeof flags / sizeof *flags) return false;
     lock->marks_volatile = flags[spelling][1] != NULL;
-    for (size_t i = 0; i < compiled.outside_symbols.count; i++)
-        if (strstr(compiled.outside_symbols.at[i], "_volatile_")) lock->uses_volatile = true;
+    for (size_t i = 0; i < compiled.outside_symbols.count; i++) {
+        const char *symbol = compiled.outside_symbols.at[i];
+        if (strstr(symbol, "_volatile_")) lock->uses_volatile = true;
+        if (is_annotation(symbol)) words_add(&lock->annotations, symbol);
+    }
     lock->uses_fences = words_have(compiled.outside_symbols, "__tsan_atomic_thread_fence");
     return check_no_blind_spot(&compiled, file_text_or_empty(build_dir_path(build_dir, "lock.s")),
                                &lock->needed_interceptors, error);
 }
 
-/* An empty source file in the lock's language selects the compiler that links. */
+/* An empty source file in the lock's language selects the compiler that links. ThreadSanitizer
+ * would take a lock's annotations on trust and ignore its orders, so they do not reach it. */
 static bool link_lock(const struct build_dir *build_dir, struct sanitized_lock *lock,
                       struct error *error) {
     bool cpp = is_cpp_path(lock->contender->entry->source);
     const char *empty = build_dir_path(build_dir, cpp ? "empty.cpp" : "empty.c"), *messages = NULL;
     lock->program = build_dir_path(build_dir, "harness");
-    const char *arguments[] = {build_dir_path(build_dir, "harness.o"),
-                               build_dir_path(build_dir, "lock.o"),
-                               "-fsanitize=thread",
-                               "-w",
-                               "-ldl",
-                               "-o",
-                               lock->program,
-                               NULL};
+    struct words arguments = words_of((const char *[]){
+        build_dir_path(build_dir, "harness.o"), build_dir_path(build_dir, "lock.o"),
+        "-fsanitize=thread", "-w", "-ldl", "-o", lock->program, NULL});
+    for (size_t i = 0; i < lock->annotations.count; i++) {
+        const char *name = lock->annotations.at[i];
+        words_add(&arguments, text("-Wl,--wrap=%s,--defsym=__wrap_%s=harness_ignore", name, name));
+    }
+    words_add(&arguments, NULL);
     if (!file_write(empty, "\n", 1, error)) return false;
-    if (build_dir_compile(build_dir, empty, arguments, &messages, error)) return true;
+    if (build_dir_compile(build_dir, empty, arguments.at, &messages, error)) return true;
     return fail_as(error, ERROR_UNSUPPORTED, "the harness does not link: %s", first_line(messages));
 }
 

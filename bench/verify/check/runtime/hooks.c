@@ -1,5 +1,5 @@
 /* Stands between the instrumented lock and ThreadSanitizer or the kernel, for volatile accesses,
- * system calls and spin hints. */
+ * annotations, system calls and spin hints. */
 #include "verify/check/runtime/hooks.h"
 
 #include "verify/check/runtime/protocol.h"
@@ -54,6 +54,12 @@ VOLATILE_HOOKS(2)
 VOLATILE_HOOKS(4)
 VOLATILE_HOOKS(8)
 VOLATILE_HOOKS(16)
+
+/* The lock is linked to call this in place of each annotation. */
+int harness_ignore(void);
+int harness_ignore(void) {
+    return 0;
+}
 
 /* In the other operations the kernel writes the futex word, and so takes part in the hand-over. */
 static bool futex_only_waits_or_wakes(int operation) {
