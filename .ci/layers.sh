@@ -11,7 +11,7 @@ layers=(
     'analysis workloads'
     'kinds'
     'contenders output'
-    'sweep simulator'
+    'sweep simulator export'
     'sampling'
     'verify program predict'
     'cli'

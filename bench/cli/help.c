@@ -51,6 +51,7 @@ static void print_questions(void) {
         const char *question, *command;
     } questions[] = {
         {"Which lock should I use?", "choose"},
+        {"How do I adopt it?", "export mcs-park --prefix=latch --output=latch.h"},
         {"Is mine right?", "explore --locks=./mine.c (and check likewise)"},
         {"Did it regress?", "gate ./old.c ./mine.c"},
         {"What about my program?", "profile -- ./program"},
@@ -144,7 +145,9 @@ static void print_completion(void) {
            "        ;;\n"
            "    -*=*) words='' ;;\n"
            "    -*) ;;\n"
-           "    *) if ((COMP_CWORD == 1)); then words='%s'; else words=''; fi ;;\n"
+           "    *) if ((COMP_CWORD == 1)); then words='%s'\n"
+           "        elif [[ ${COMP_WORDS[1]} == export ]]; then words=$(\"$1\" list --names)\n"
+           "        else words=''; fi ;;\n"
            "    esac\n"
            "    mapfile -t COMPREPLY < <(compgen -P \"$head\" -W \"$words\" -- \"${typed##*,}\")\n"
            "    [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace 2>/dev/null || true\n"

@@ -21,6 +21,7 @@ enum command_id {
     REPLAY,
     PROFILE,
     SWAP,
+    EXPORT,
     HELP,
     COMMANDS
 };
@@ -62,6 +63,7 @@ enum option_id {
     O_MACHINE,
     O_CFLAGS,
     O_BASE_CFLAGS,
+    O_PREFIX,
     O_OUTPUT,
     O_FORCE,
     O_RESUME,
@@ -141,4 +143,5 @@ bool compare_command(struct invocation *invocation, struct error *error);
 bool replay_command(struct invocation *invocation, struct error *error);
 bool profile_command(struct invocation *invocation, struct error *error);
 bool swap_command(struct invocation *invocation, struct error *error);
+bool export_command(struct invocation *invocation, struct error *error);
 bool help_command(struct invocation *invocation, struct error *error);

@@ -84,11 +84,16 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
                    "simulate this machine: one that 'lockbench list' shows, or a machine file"},
     [O_BASE_CFLAGS] = {"base-cflags", "FLAGS", 1 << GATE,
                        "the flags for compiling BASE, in place of --cflags"},
-    [O_CFLAGS] = {"cflags", "FLAGS", NAMES_LOCKS | 1 << GATE,
+    [O_CFLAGS] = {"cflags", "FLAGS", NAMES_LOCKS | 1 << GATE | 1 << EXPORT,
                   "more flags for compiling plug-ins with $CC or $CXX"},
+    [O_PREFIX] = {"prefix", "NAME", 1 << EXPORT,
+                  "how the header's names start (default: my_ and the lock's name)"},
     [O_OUTPUT] = {"output", "PATH",
-                  RECORDS | 1 << MEASURE_MACHINE | 1 << PLOT | 1 << REPORT | 1 << COMPARE, NULL},
-    [O_FORCE] = {"force", NULL, RECORDS | 1 << MEASURE_MACHINE | 1 << REPORT | 1 << COMPARE,
+                  RECORDS | 1 << MEASURE_MACHINE | 1 << PLOT | 1 << REPORT | 1 << COMPARE |
+                      1 << EXPORT,
+                  NULL},
+    [O_FORCE] = {"force", NULL,
+                 RECORDS | 1 << MEASURE_MACHINE | 1 << REPORT | 1 << COMPARE | 1 << EXPORT,
                  "replace an existing result file"},
     [O_RESUME] = {"resume", NULL, 1 << RUN | 1 << SIMULATE,
                   "complete an interrupted sweep; give its flags again"},
@@ -139,7 +144,7 @@ struct option_info option_info(enum option_id option) {
     enum column column = (enum column)(option - GENERAL_OPTIONS);
     const struct column_info *setting = &columns[column];
     if (!setting->flag) return (struct option_info){0};
-    unsigned takers = SWEEPS | 1 << PLOT | (column == C_THREADS ? 1 << EXPLORE : 0);
+    unsigned takers = SWEEPS | 1 << PLOT | (column == C_THREADS ? 1 << EXPLORE | 1 << EXPORT : 0);
     unsigned refusers = commands_that_refuse(column);
     return (struct option_info){setting->flag,       setting->has_commas ? "SPEC" : "LIST",
                                 takers & ~refusers,  setting->help,
@@ -164,6 +169,9 @@ static const char *const own_help[COMMANDS][OPTIONS] = {
     [CHOOSE] = {[O_WORKLOAD] = "mutex (the default) or barrier",
                 [O_BUDGET] =
                     "the time it may take (default 115s, or more with --quota or --machine)"},
+    [EXPORT] = {[O_FORCE] = "replace an existing file",
+                [GENERAL_OPTIONS + (int) C_THREADS] =
+                    "one number: the threads for which a lock such as anderson has room"},
     [PROFILE] = {[O_DURATION] = "with --pid: how long to sample"},
     [SWAP] = {[O_PROFILE] = "swap only the locks of one site of this profile",
               [O_BUDGET] = "the time for close calls and the winner's fresh runs (default 60s)"},
@@ -242,6 +250,11 @@ const struct command_info commands[COMMANDS] = {
               "lockbench swap --locks=ttas --profile=p.csv --site=2 -- ./program\n"
               "lockbench swap --locks=ttas --ready='./ask 0' --client='./ask 9999' -- ./server\n"
               "lockbench swap --once --locks=spin-then-park -- ./server"},
+    [EXPORT] = {"export", "LOCK", 1, 1, export_command,
+                "write a lock or a barrier as one header for your C or C++ program", NULL,
+                INSTEAD_OF_STDOUT,
+                "lockbench export spin-then-park:spin=200 --prefix=latch --output=latch.h\n"
+                "lockbench export ./mine.c --cflags='-Iinclude helper.c' --output=mine.h"},
     [HELP] = {"help", "[COMMAND]", 0, 1, help_command,
               "show a command's options, the man page or the bash completion", "text|man|bash",
               NULL, "lockbench help gate"},

@@ -8,7 +8,8 @@
 enum { MOST_STEPS = 12 };
 
 static int init(void *barrier, const struct lb_context *context) {
-    return context->threads > 1U << MOST_STEPS ? ENOTSUP : hint_init(barrier, context);
+    if (context->threads > 1U << MOST_STEPS) return ENOTSUP;
+    return hint_init(barrier, context);
 }
 
 static void wait_for_all(void *barrier, void *self) {

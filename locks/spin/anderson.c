@@ -20,10 +20,7 @@ static unsigned slot_count;
 
 static int init(void *lock, const struct lb_context *context) {
     struct anderson *array = lock;
-    /* Other locks may be in use meanwhile, so slot_count never holds a value in between. */
-    unsigned count = 1;
-    while (count < context->threads) count *= 2;
-    slot_count = count;
+    slot_count = 1U << (31 - __builtin_clz(2 * context->threads - 1));
     atomic_init(&array->slots[0].open, 1);
     return hint_init(lock, context);
 }

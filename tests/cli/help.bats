@@ -31,7 +31,7 @@ uses() {
         [simulate]='--dry-run --machine=graviton2-16' [check]=--locks=./missing.c
         [explore]=--locks=./missing.c [swap]='--locks=./missing.c -- missing' [profile]='-- missing'
         [plot]=missing [report]=missing [replay]=missing [compare]='missing missing'
-        [measure-machine]=missing/name)
+        [measure-machine]=missing/name [export]=./missing.c)
     local name=${2#--} word
     name=${name%=}
     case $1:$name in

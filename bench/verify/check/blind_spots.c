@@ -14,6 +14,7 @@ static const char *const HARMLESS[] = {
     "aligned_alloc", "posix_memalign", "memalign", "__memset_chk", "__memcpy_chk", "__memmove_chk",
     "sched_yield", "thrd_yield", "nanosleep", "clock_nanosleep", "usleep", "clock_gettime",
     "gettimeofday", "getpid", "gettid", "sched_getcpu", "getcpu", "sysconf",
+    "stderr", "fprintf", "__fprintf_chk", "fputs", "fwrite",
     "pthread_self", "pthread_equal", "pthread_yield", "pthread_key_create", "pthread_key_delete",
     "pthread_getspecific", "pthread_setspecific",
     "pthread_attr_init", "pthread_attr_destroy", "pthread_attr_setdetachstate",
