@@ -124,25 +124,27 @@ static bool prepare(struct trial *trial, struct error *error) {
 }
 
 /* This is the loop with nothing left to chance, and only writes to one line under one lock. Out of
- * line, it has the registers to itself. */
+ * line, it has the registers to itself. Few of them survive a call, so the lengths are kept on the
+ * stack. Otherwise the chain's value is, and each trip through memory lengthens the chain. */
 __attribute__((noinline)) static void
 run_plain(struct worker *worker, const struct mutex_state *state, struct role_work role) {
     const struct lock_set *set = &worker->trial->locks;
     void (*acquire)(void *, void *) = set->lock.acquire;
     void (*release)(void *, void *) = set->lock.release;
     void *lock = lock_at(set, 0), *self = self_at(set, worker->index, 0), *data = state->data;
+    const volatile uint64_t cs_steps = role.cs_steps, think_steps = role.think_steps;
     for (uint64_t thought = 0; wait_begin(worker);) {
         acquire(pointer_after(lock, thought), self);
         wait_end(worker);
         volatile struct mutex_data *held = pointer_after(data, thought);
         uint64_t stamp = held->stamp, me = worker->index + 1;
         if (__builtin_expect(stamp >> 32 != me, 0)) count_add(worker, HANDOFFS, 1);
-        uint64_t next_stamp = stamp_after(stamp, me), value = work(held->value, role.cs_steps);
+        uint64_t next_stamp = stamp_after(stamp, me), value = work(held->value, cs_steps);
         held->value = value;
         held->stamp = next_stamp;
         count_add(worker, OPS, 1);
         release(lock, self);
-        thought = work(value, role.think_steps);
+        thought = work(value, think_steps);
     }
 }
 
