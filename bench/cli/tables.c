@@ -41,7 +41,7 @@ static const struct option_info general_options[GENERAL_OPTIONS] = {
     [O_THRESHOLD] = {"threshold", "SHARE", JUDGES, "the smallest loss that counts (default 5%)"},
     [O_BUDGET] = {"budget", "TIME", 1 << CHOOSE | 1 << GATE | 1 << EXPLORE | 1 << SWAP,
                   "the time it may take (default: 115s for choose; for gate, 30s a cell)"},
-    [O_FROM] = {"from", "FILE", 1 << GATE,
+    [O_FROM] = {"from", "FILE", 1 << GATE | 1 << MEASURE_MACHINE,
                 "run nothing, and give the verdict of a gate's result file"},
     [O_DRIFT] = {"drift", "SHARE", 1 << COMPARE,
                  "the least drift between the runs to allow for (default 3%)"},
@@ -161,9 +161,9 @@ static const char *const own_help[COMMANDS][OPTIONS] = {
                 "the simulated time of each trial (default: as long as its figures need)",
             [O_SEED] = "seed of every random choice (default 1)",
             [GENERAL_OPTIONS + (int) C_THREADS] =
-                "thread counts up to the machine's CPUs: 1,2,8 or 1-64:x2",
+                "thread counts: 1,2,8 or 1-64:x2; 4x is four for each of the machine's CPUs",
             [GENERAL_OPTIONS + (int) C_PLACEMENT] =
-                "compact (the default), scatter, cores, or CPUs such as 0,2-3",
+                "compact (the default), scatter, cores, unpinned, or CPUs such as 0,2-3",
         },
     [EXPLORE] = {[O_FORMAT] = "with --weakest: table (the default) or json"},
     [CHOOSE] = {[O_WORKLOAD] = "mutex (the default) or barrier",
@@ -172,6 +172,8 @@ static const char *const own_help[COMMANDS][OPTIONS] = {
     [EXPORT] = {[O_FORCE] = "replace an existing file",
                 [GENERAL_OPTIONS + (int) C_THREADS] =
                     "one number: the threads for which a lock such as anderson has room"},
+    [MEASURE_MACHINE] = {[O_FROM] =
+                             "time nothing, and read the matrix of core-to-core-latency --csv"},
     [PROFILE] = {[O_DURATION] = "with --pid: how long to sample"},
     [SWAP] = {[O_PROFILE] = "swap only the locks of one site of this profile",
               [O_BUDGET] = "the time for close calls and the winner's fresh runs (default 60s)"},
@@ -225,10 +227,11 @@ const struct command_info commands[COMMANDS] = {
                   "predict a sweep on a many-core machine, from each lock's source", NULL, NEW_CSV,
                   "lockbench simulate --machine=two-socket-88 --locks=ticket,mcs,./mine.c\n"
                   "lockbench simulate --machine=chiplet-64 --threads=1-64 --cs=100ns"},
-    [MEASURE_MACHINE] = {"measure-machine", "[NAME]", 0, 1, measure_machine_command,
-                         "time this host into a machine file, for --machine", NULL,
-                         INSTEAD_OF_STDOUT,
-                         "lockbench measure-machine server --output=server.machine"},
+    [MEASURE_MACHINE] =
+        {"measure-machine", "[NAME]", 0, 1, measure_machine_command,
+         "time this host into a machine file, for --machine", NULL, INSTEAD_OF_STDOUT,
+         "lockbench measure-machine server --output=server.machine\n"
+         "lockbench measure-machine epyc --from=latencies.csv --output=epyc.machine"},
     [GATE] = {"gate", "BASE NEW", 0, 2, gate_command,
               "measure two contenders in pairs, and fail on a regression",
               "table|markdown|junit|json", NEW_CSV,

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIRST_TABLE_SIZE = 1024 };
+enum { FIRST_TABLE_SIZE = 1024, READS_PER_UPSET = 4 };
 
 static int64_t later(int64_t a, int64_t b) {
     return a > b ? a : b;
@@ -122,9 +122,15 @@ static int64_t draw_keep(struct caches *caches) {
 }
 
 /* Requests are served in order, except that a line which has come to a cache or a node first serves
- * those that were waiting there when it came. */
+ * those that were waiting there when it came.
+ *
+ * Now and then, a core that has just read the line gets its write in before those that wait. If it
+ * never did, a waiter that looks before it writes would lose every race against the holder. */
 static struct line_request *choose_request(const struct caches *caches,
                                            const struct cache_line *line) {
+    for (struct line_request *request = line->first_request; line->favours_reader && request;
+         request = request->next)
+        if (request->core == line->latest_core) return request;
     if (caches->cores_per_cache == caches->cores) return line->first_request;
     const struct core_place *here = &caches->places[line->latest_core];
     struct line_request *in_node = NULL;
@@ -144,6 +150,7 @@ static int64_t serve_write(struct caches *caches, struct cache_line *line,
     int64_t arrival = draw_arrival(caches, line, request, now);
     memset(line->holders, 0, holder_words(caches) * sizeof *line->holders);
     line->owner = request->core;
+    line->favours_reader = false;
     line->usable_at = arrival;
     line->free_at = arrival + 1 + draw_keep(caches);
     return arrival;
@@ -154,6 +161,7 @@ static int64_t serve_read(struct caches *caches, struct cache_line *line,
     line->reads_done_at = later(draw_arrival(caches, line, request, now),
                                 line->reads_done_at + caches->cost[COST_EXTRA_READER]);
     line->owner = NO_CORE;
+    line->favours_reader = random_below(&caches->random, READS_PER_UPSET) == 0;
     return line->reads_done_at;
 }
 
@@ -191,7 +199,9 @@ void caches_serve(struct caches *caches, struct cache_line *line, int64_t now) {
     line->is_due = false;
     while (line->first_request) {
         const struct line_request *request = choose_request(caches, line);
-        int64_t start = request->writes ? later(line->free_at, line->reads_done_at) : line->free_at;
+        int64_t writable_at =
+            line->reads_done_at + (line->favours_reader ? caches->cost[COST_ATOMIC] : 0);
+        int64_t start = request->writes ? later(line->free_at, writable_at) : line->free_at;
         if (start > now) {
             line->is_due = true;
             events_add(caches->events, start, line, 0);

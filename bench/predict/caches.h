@@ -26,6 +26,7 @@ struct cache_line {
     int64_t free_at; /* It can serve the next request of any kind then. */
     /* The last reader so far gets it then. A write waits for that. */
     int64_t reads_done_at;
+    bool favours_reader; /* That reader has a moment in which its write would go first. */
     int64_t entered_cache_at, entered_node_at;
     struct line_request *first_request, *last_request;
     bool is_due;       /* An event for it is pending. */

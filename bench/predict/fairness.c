@@ -3,31 +3,21 @@
 
 #include "predict/scheduler.h"
 #include "predict/workload.h"
-#include "system/memory.h"
 
 #include <math.h>
 
 /* This is a Jain's index of 0.95, which no longer window can raise by the gate's usual threshold.
  */
 static const double EVEN = 1 / 0.95 - 1;
-/* Random turns leave a quarter of the unevenness after four times as long, and a bias all of it. */
-static const double LASTING_SHARE = 0.7;
 static const double LEAST_ROUNDS = 3.5;
-static const double TELLING_PS = (double)TELLING_WINDOW_NS * (double)PS_PER_NS,
-                    AMPLE_PS = 1e9 * (double)PS_PER_NS;
-
-struct look {
-    int64_t length; /* The window had been open for this long. */
-    double unevenness;
-};
+/* Even shares stand after this long, whatever the waits were. It is twice a real trial's window. */
+static const double EVEN_WINDOW_PS = 100e6 * (double)PS_PER_NS;
+static const double TELLING_PS = (double)TELLING_WINDOW_NS * (double)PS_PER_NS;
 
 static struct {
-    struct look latest;
-    struct {
-        ARRAY_OF(struct look);
-    } earlier;
-    int64_t longest_wait;
-    double least_length; /* A shorter window would show the scheduler's turns as the lock's. */
+    double length;       /* The window has been open for this long. */
+    double least_length; /* A shorter one would show the scheduler's turns as the lock's. */
+    double unevenness, longest_wait;
 } seen;
 
 /* Returns the variance of the threads' operations over the square of their mean, which is
@@ -47,41 +37,27 @@ static double unevenness_of(const struct trial_process *process) {
 }
 
 void fairness_watch(const struct trial_process *process, int64_t now) {
-    size_t count = seen.earlier.count;
     double period = trial_setting(&process->trial, C_QUOTA) > 0 ? QUOTA_PERIOD_NS : 0;
     double rounds = LEAST_ROUNDS * (double)scheduler_round() + (double)scheduler_time_held(now);
     seen.least_length = fmax(rounds, period * (double)PS_PER_NS);
-    seen.latest = (struct look){now - workload.opens_at, unevenness_of(process)};
-    if (count == 0 || 4 * seen.latest.length >= 5 * seen.earlier.at[count - 1].length)
-        ARRAY_ADD(&seen.earlier, seen.latest);
-    for (unsigned i = 0; i < timeline.thread_count; i++) {
-        int64_t waited = now - workload_waiting_since(i);
-        if (waited > seen.longest_wait) seen.longest_wait = waited;
-    }
-}
-
-static bool has_stopped_evening_out(void) {
-    double at_a_quarter = INFINITY;
-    for (size_t i = 0; i < seen.earlier.count; i++)
-        if (4 * seen.earlier.at[i].length <= seen.latest.length)
-            at_a_quarter = seen.earlier.at[i].unevenness;
-    return seen.latest.unevenness >= LASTING_SHARE * at_a_quarter;
+    seen.length = (double)(now - workload.opens_at);
+    seen.unevenness = unevenness_of(process);
+    for (unsigned i = 0; i < timeline.thread_count; i++)
+        seen.longest_wait = fmax(seen.longest_wait, (double)(now - workload_waiting_since(i)));
 }
 
 /* One starved thread among many hardly moves the index, but its wait fills the window. */
 bool fairness_is_settled(void) {
-    double length = (double)seen.latest.length;
-    bool is_even = seen.latest.unevenness <= EVEN;
-    if (length < seen.least_length) return false;
-    if (length < TELLING_PS) return is_even && 2 * seen.longest_wait <= seen.latest.length;
-    return is_even || has_stopped_evening_out() || length >= AMPLE_PS;
+    if (seen.length < seen.least_length) return false;
+    if (seen.length >= TELLING_PS) return true;
+    return seen.unevenness <= EVEN &&
+           (seen.length >= EVEN_WINDOW_PS || 2 * seen.longest_wait <= seen.length);
 }
 
+/* Random turns leave half of the unevenness after twice as long. */
 double fairness_window_factor(void) {
-    double length = (double)seen.latest.length;
-    double for_shares =
-        fmin(seen.latest.unevenness / EVEN, (length < TELLING_PS ? TELLING_PS : AMPLE_PS) / length);
-    return fmax(for_shares, seen.least_length / length);
+    return fmax(fmin(seen.unevenness / EVEN, TELLING_PS / seen.length),
+                seen.least_length / seen.length);
 }
 
 /* The longest wait stays, as a lower bound. A percentile is not even that: the same few waits

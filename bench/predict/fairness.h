@@ -3,7 +3,7 @@
  *
  * A lock that lets one thread run for a few milliseconds at a time looks, in a short window, just
  * like one that starves the others. So equal shares and short waits are believed at once, but
- * anything else only after a long window in which the shares have stopped evening out. */
+ * anything else only after a long window. */
 #pragma once
 #include "sweep/trial_process.h"
 

@@ -130,10 +130,9 @@ bool simulated_locks_build(const struct run *run, struct contenders contenders,
             words_add(warnings, text("%s cannot be simulated: %s", label, lock->refusal));
             if (!first_refusal) first_refusal = warnings->at[warnings->count - 1];
         } else if (lock->library.stand_ins.count) {
-            words_add(warnings,
-                      text("%s uses the C library's %s. The simulator runs a plain version of its "
-                           "own in their place, and the figures are that version's",
-                           label, words_in_prose(lock->library.stand_ins, 3)));
+            words_add(warnings, text("%s uses the C library's %s. The simulator runs a model in "
+                                     "their place, and the figures are the model's",
+                                     label, words_in_prose(lock->library.stand_ins, 3)));
         }
     }
     if (!first_refusal || (has_any && simulation->gate_metric == NO_COLUMN)) return true;

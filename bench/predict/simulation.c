@@ -61,14 +61,6 @@ const struct simulated_lock *simulation_lock(const struct simulation *simulation
     return NULL;
 }
 
-/* The simulator has plain versions of the C library's locks. They do for an ordinary mutex or spin
- * lock, but these locks differ from such a version in the very thing that they are timed for. */
-static bool is_unlike_stand_in(const struct simulated_lock *lock) {
-    static const char *const special_mutexes[] = {"pthread-adaptive", "pthread-pi", NULL};
-    return words_have(words_of(special_mutexes), lock->entry->name) ||
-           words_have(lock->library.stand_ins, "reader-writer locks");
-}
-
 bool simulation_add_lock(struct simulation *simulation, const struct lock_entry *entry,
                          struct words cflags, struct error *error) {
     struct simulated_lock lock = {entry};
@@ -76,8 +68,8 @@ bool simulation_add_lock(struct simulation *simulation, const struct lock_entry 
     if (!library_build_lock(&lock.build_dir, entry, LIBRARY_AS_TIMED, &lock.library, error)) {
         if (error->kind != ERROR_UNSUPPORTED) return false;
         lock.refusal = text("%s", error->text);
-    } else if (is_unlike_stand_in(&lock)) {
-        lock.refusal = "how it waits is decided inside the C library, whose code is out of sight";
+    } else if (same_name(entry->name, "pthread-pi")) {
+        lock.refusal = "how it waits is decided inside the kernel, whose code is out of sight";
     }
     ARRAY_ADD(&simulation->locks, lock);
     return true;
@@ -96,7 +88,8 @@ static void place_threads(const struct simulated_trial *shared, struct trial *tr
                                        .cpus = scheduler_cpus(),
                                        .numa_nodes = scheduler_nodes(),
                                        .reuses_memory = true,
-                                       .skips_idle_signals = true};
+                                       .skips_idle_signals = true,
+                                       .follows_glibc = true};
 }
 
 static bool start(struct simulated_trial *shared, struct trial_process *process) {

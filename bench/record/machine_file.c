@@ -153,7 +153,7 @@ static void assume_default(struct machine_model *model, enum cost cost) {
     if (model->assumed) model->assumed = words_join(names, ", ");
 }
 
-static bool check_complete(struct machine_model *model, struct error *error) {
+bool machine_model_complete(struct machine_model *model, struct error *error) {
     struct words missing = {0};
     double cpus = 1;
     if (!model->name) words_add(&missing, "name");
@@ -192,7 +192,7 @@ bool machine_model_parse(const char *content, struct machine_model *model, struc
     struct words lines = lines_of(content), seen = {0};
     for (size_t i = 0; i < lines.count; i++)
         if (!parse_line(lines.at[i], model, &seen, error)) return fail_in(error, "line %zu", i + 1);
-    return check_complete(model, error);
+    return machine_model_complete(model, error);
 }
 
 struct words machine_model_builtin_names(void) {

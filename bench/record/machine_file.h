@@ -49,6 +49,8 @@ bool machine_model_builtin(const char *name, struct machine_model *model);
 /* `wanted` is the name of a built-in machine or the path of a file. */
 bool machine_model_find(const char *wanted, struct machine_model *model, struct error *error);
 bool machine_model_parse(const char *content, struct machine_model *model, struct error *error);
+/* Assumes the costs that may be left out, and fails if another value is missing. */
+bool machine_model_complete(struct machine_model *model, struct error *error);
 bool machine_model_check_name(const char *name, struct error *error);
 /* Returns the text of a machine file, with a comment on each value. */
 const char *machine_model_text(const struct machine_model *model);

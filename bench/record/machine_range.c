@@ -14,8 +14,8 @@ static const char *const names[VARIANTS] = {"fast kernel calls and long slices",
  * machines that were fitted or measured. A wake-up is slowest on a virtual machine. */
 static const double factors[COSTS][VARIANTS] = {
     [COST_SYSTEM_CALL] = {0.4, 2.5},
-    [COST_WAKE_CALL] = {0.5, 4},
-    [COST_WAKE_UP] = {0.5, 4},
+    [COST_WAKE_CALL] = {0.5, 6},
+    [COST_WAKE_UP] = {0.5, 5},
     [COST_CONTEXT_SWITCH] = {0.5, 2.5},
     [COST_TIME_SLICE] = {3, 0.33},
     [COST_ATOMIC] = {0, 0, 0.5, 1.5},

@@ -3,9 +3,9 @@
 #pragma once
 
 enum { FEW_OPS = 100 };
-/* A simulated window must be this long to show that a lock is unfair. It is twice a real trial's.
- */
-enum { TELLING_WINDOW_NS = 100000000 };
+/* A simulated window must be this long to show that a lock is unfair. Locks that are fair over
+ * seconds have been measured to keep a thread out for a quarter of that. */
+enum { TELLING_WINDOW_NS = 1000000000 };
 
 enum note {
     NOTE_FEW_OPS,

@@ -18,6 +18,8 @@ extern struct fiber_world {
     /* A signal with no waiter ends at once, as glibc's does. A search cannot have this, because it
      * does not see the count of waiters. */
     bool skips_idle_signals;
+    /* The stand-ins for mutexes and reader-writer locks take glibc's steps, and so its time. */
+    bool follows_glibc;
 
     bool drew_random_number; /* The threads set these two. */
     uint32_t counted_pauses;

@@ -92,7 +92,7 @@ unwrapped() {
     simulated "$ROUND" --locks="$TURNS:ms=5/1000000" --threads=4 --cs=10us --think=0
     cells s.csv 'map(select(.lock == "turns.ms-5")) | .[0] | .jain >= 0.95 and .elapsed_ns > 15e6'
     cells s.csv 'map(select(.lock != "turns.ms-5")) | .[0] | .jain < 0.3 and .thread_ops_min == 0
-        and .elapsed_ns >= 1e8'
+        and .elapsed_ns >= 1e9'
     exits 0 lockbench simulate "$ROUND" --locks="hog=$TURNS:ms=1000000,mcs-park" --threads=4 --cs=10us \
         --think=0 --reps=2 --output=hog.csv
     unwrapped
@@ -200,4 +200,18 @@ unwrapped() {
     for machine in "$ROOT"/machines/*.machine; do says "^ *$(basename "$machine" .machine) "; done
     exits 0 lockbench simulate "$ROUND" --dry-run --threads=4 --placement=scatter
     says 'CPUs 0 8 2 10'
+}
+
+@test "glibc's adaptive mutex spins before it sleeps, and its reader-writer lock has a preference" {
+    simulated "$ROUND" --locks=pthread-mutex,pthread-adaptive --threads=2 --placement=cores --cs=300 \
+        --think=300 --duration=2ms
+    cells s.csv 'INDEX(.lock) | map_values(.sys_share) | .["pthread-mutex"] > 0.2 and .["pthread-adaptive"] < 0.1'
+    simulated "$ROUND" --locks=pthread-rw-readers,pthread-rw-writers --placement=cores --cs=20us --think=100 \
+        --roles=writer:threads=1:mode=write,readers:threads=5:mode=read --duration=20ms
+    cells s.csv 'INDEX(.lock) | map_values(.role1_ops_per_s) | .["pthread-rw-readers"] < 1000
+        and .["pthread-rw-writers"] > 5000'
+    # Every way through the lock keeps writers apart from the rest, and loses no wake-up.
+    simulated "$ROUND" --locks=pthread-rw-readers,pthread-rw-writers --threads=3,20 --cs=0,1us --think=500 \
+        --reads=50%,95% --lengths=exponential --duration=1ms
+    cells s.csv 'length == 16 and all(.status == "ok" and .ops > 0 and (.notes // "" | test("unchecked") | not))'
 }

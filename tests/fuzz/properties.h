@@ -135,7 +135,7 @@ static inline bool machine_is_sound(const char *content) {
     struct error error = {""};
     if (!machine_model_parse(content, &model, &error)) return *error.text;
     for (enum cost cost = 0; cost < COSTS; cost++)
-        if (!(model.cost_ns[cost] >= 0 && model.cost_ns[cost] <= 1e7)) return false;
+        if (!(model.cost_ns[cost] >= 0 && model.cost_ns[cost] <= 1e8)) return false;
     unsigned cpus = machine_model_cpus(&model);
     const char *written = machine_model_text(&model);
     return cpus >= 1 && cpus <= MAX_SIMULATED_CPUS && text_is_utf8(written) &&

@@ -65,7 +65,7 @@ static void a_bad_machine_file_is_refused_with_its_line(void **state) {
 
 static void only_an_unchanged_builtin_machine_has_its_bare_name(void **state) {
     struct words names = machine_model_builtin_names();
-    assert_int_equal(names.count, 5);
+    assert_int_equal(names.count, 8);
     for (size_t i = 0; i < names.count; i++) {
         struct machine_model model;
         struct error error;

@@ -23,6 +23,8 @@ static bool lock_word(void *word, uint32_t when_free, uint64_t deadline_ns) {
     }
     if (word_swap(word, when_free, when_free + HELD)) return true;
     bool in_time = true;
+    if (fiber_world.follows_glibc && word_load(word, ORDER_RELAXED) == when_free + CONTENDED)
+        in_time = word_wait(word, when_free + CONTENDED, deadline_ns);
     while (word_update(word, UPDATE_EXCHANGE, when_free + CONTENDED, ORDER_ACQUIRE) != when_free) {
         if (!in_time) return false;
         in_time = word_wait(word, when_free + CONTENDED, deadline_ns);
@@ -71,6 +73,9 @@ int model_pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *
     pthread_mutexattr_getrobust(attributes, &robustness);
     pthread_mutexattr_getprotocol(attributes, &protocol);
     if (robustness != PTHREAD_MUTEX_STALLED) fiber_fail(OP_UNSUPPORTED, "it uses a robust mutex");
+    if (protocol == PTHREAD_PRIO_INHERIT && fiber_world.follows_glibc)
+        fiber_fail(OP_UNSUPPORTED,
+                   "the kernel hands its mutex over by priority, which is not timed");
     if (protocol == PTHREAD_PRIO_PROTECT)
         fiber_fail(OP_UNSUPPORTED, "it uses a mutex with a priority ceiling");
     return set_up(mutex, kind);
@@ -92,11 +97,38 @@ int model_pthread_mutex_trylock(pthread_mutex_t *mutex) {
     return word_swap(&mutex->__data.__lock, FREE_MUTEX, HELD) ? take_ownership(mutex) : EBUSY;
 }
 
+/* An adaptive mutex spins for twice as long as it has lately had to, and a little more. Since 2.36,
+ * glibc on x86-64 pauses ever longer between its looks. Returns whether that got it the mutex. */
+static bool spin_adaptively(pthread_mutex_t *mutex, int *spins) {
+    enum { LEAST_SPINS = 10, MOST_SPINS = 100, MOST_BACKOFF = 16 };
+    void *word = &mutex->__data.__lock;
+    int most = 2 * mutex->__data.__spins + LEAST_SPINS;
+    unsigned jitter = (unsigned)any_bits();
+    for (unsigned backoff = 1;; backoff *= backoff < MOST_BACKOFF ? 2 : 1) {
+        unsigned pauses = backoff + jitter % backoff;
+        *spins += (int)pauses;
+        if (*spins >= most || *spins >= MOST_SPINS) return false;
+        while (pauses-- > 0) spin_hint();
+        if (word_load(word, ORDER_RELAXED) == FREE_MUTEX && word_swap(word, FREE_MUTEX, HELD))
+            return true;
+    }
+}
+
+static int lock_adaptively(pthread_mutex_t *mutex) {
+    if (word_swap(&mutex->__data.__lock, FREE_MUTEX, HELD)) return take_ownership(mutex);
+    int spins = 0;
+    if (!spin_adaptively(mutex, &spins)) lock_word(&mutex->__data.__lock, FREE_MUTEX, NEVER);
+    mutex->__data.__spins = (short)(mutex->__data.__spins + (spins - mutex->__data.__spins) / 8);
+    return take_ownership(mutex);
+}
+
 /* A bad time is only an error if the caller would have to wait. */
 static int lock_until(pthread_mutex_t *mutex, clockid_t clock, const struct timespec *deadline) {
     int kind = kind_of(mutex);
     if (kind == PTHREAD_MUTEX_RECURSIVE && is_mine(mutex)) return lock_again(mutex);
     if (kind == PTHREAD_MUTEX_ERRORCHECK && is_mine(mutex)) return EDEADLK;
+    if (kind == PTHREAD_MUTEX_ADAPTIVE_NP && fiber_world.follows_glibc && !deadline)
+        return lock_adaptively(mutex);
     if (!read_time_argument(deadline)) return model_pthread_mutex_trylock(mutex) ? EINVAL : 0;
     if (!lock_word(&mutex->__data.__lock, FREE_MUTEX, deadline_at(clock, deadline)))
         return ETIMEDOUT;

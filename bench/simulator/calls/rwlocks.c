@@ -1,5 +1,6 @@
 /* The stand-in for pthreads' reader-writer locks. As in glibc, readers come first, unless the lock
  * is of the kind in which a waiting writer keeps new readers out. */
+#include "simulator/calls/phased_rwlock.h"
 #include "simulator/calls/words.h"
 
 /* The state is glibc's member __readers, and the kind is where its static initialisers put it. Only
@@ -43,35 +44,28 @@ int model_pthread_rwlock_init(pthread_rwlock_t *lock, const pthread_rwlockattr_t
 }
 
 int model_pthread_rwlock_destroy(pthread_rwlock_t *lock) {
-    if (*state_of(lock)) fiber_fail(OP_FAIL, "it destroys a reader-writer lock that is in use");
+    if (*state_of(lock) && (!fiber_world.follows_glibc || phased_is_in_use(lock)))
+        fiber_fail(OP_FAIL, "it destroys a reader-writer lock that is in use");
     return set_up(lock, DESTROYED_KIND);
 }
 
-static int take_for_reading(pthread_rwlock_t *lock, bool waits, uint64_t deadline_ns) {
-    uint32_t *word = state_of(lock);
-    if (waits && is_my_write_lock(lock)) return EDEADLK;
-    struct read_hold *hold = read_hold_of(lock);
+static int enter_as_reader(uint32_t *word, bool waits, uint64_t deadline_ns) {
     for (;;) {
         uint32_t state = word_load(word, ORDER_SEQ_CST);
-        if (!hold || state == READERS)
+        if (state == READERS)
             fiber_fail(OP_UNSUPPORTED, "it holds more read locks at once than are modelled");
-        if (state < READERS && word_swap(word, state, state + READER)) break;
+        if (state < READERS && word_swap(word, state, state + READER)) return 0;
         if (state < READERS) continue;
         if (!waits) return EBUSY;
         if (!word_wait(word, state, deadline_ns)) return ETIMEDOUT;
     }
-    *hold = (struct read_hold){lock, hold->count + 1};
-    return 0;
 }
 
-static int take_for_writing(pthread_rwlock_t *lock, bool waits, uint64_t deadline_ns) {
-    uint32_t *word = state_of(lock), my_count = 0;
-    bool is_preferred = lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
-    if (waits && is_my_write_lock(lock)) return EDEADLK;
-    for (;;) {
+static int enter_as_writer(uint32_t *word, bool is_preferred, bool waits, uint64_t deadline_ns) {
+    for (uint32_t my_count = 0;;) {
         uint32_t state = word_load(word, ORDER_SEQ_CST);
         if (!(state & HOLDERS)) {
-            if (word_swap(word, state, state - my_count + WRITER)) break;
+            if (word_swap(word, state, state - my_count + WRITER)) return 0;
         } else if (!waits) {
             return EBUSY;
         } else if (is_preferred && !my_count) {
@@ -84,8 +78,32 @@ static int take_for_writing(pthread_rwlock_t *lock, bool waits, uint64_t deadlin
             return ETIMEDOUT;
         }
     }
-    lock->__data.__cur_writer = (int)running->number + 1;
-    return 0;
+}
+
+static int enter(pthread_rwlock_t *lock, bool writes, bool waits, uint64_t deadline_ns) {
+    uint32_t *word = state_of(lock);
+    bool prefers_writers = lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+    if (waits && is_my_write_lock(lock)) return EDEADLK;
+    if (!fiber_world.follows_glibc)
+        return writes ? enter_as_writer(word, prefers_writers, waits, deadline_ns)
+                      : enter_as_reader(word, waits, deadline_ns);
+    if (deadline_ns != NEVER)
+        fiber_fail(OP_UNSUPPORTED, "it gives a reader-writer lock a timeout, which is not timed");
+    return (writes ? phased_write_lock : phased_read_lock)(lock, waits) ? 0 : EBUSY;
+}
+
+static int take_for_reading(pthread_rwlock_t *lock, bool waits, uint64_t deadline_ns) {
+    struct read_hold *hold = read_hold_of(lock);
+    if (!hold) fiber_fail(OP_UNSUPPORTED, "it holds more read locks at once than are modelled");
+    int problem = enter(lock, false, waits, deadline_ns);
+    if (!problem) *hold = (struct read_hold){lock, hold->count + 1};
+    return problem;
+}
+
+static int take_for_writing(pthread_rwlock_t *lock, bool waits, uint64_t deadline_ns) {
+    int problem = enter(lock, true, waits, deadline_ns);
+    if (!problem) lock->__data.__cur_writer = (int)running->number + 1;
+    return problem;
 }
 
 int model_pthread_rwlock_rdlock(pthread_rwlock_t *lock) {
@@ -133,7 +151,9 @@ int model_pthread_rwlock_unlock(pthread_rwlock_t *lock) {
         hold->count--;
     else
         fiber_fail(OP_FAIL, "it unlocks a reader-writer lock that it does not hold");
-    if ((word_update(word, UPDATE_SUB, share, ORDER_RELEASE) & HOLDERS) == share)
+    if (fiber_world.follows_glibc)
+        (share == WRITER ? phased_write_unlock : phased_read_unlock)(lock);
+    else if ((word_update(word, UPDATE_SUB, share, ORDER_RELEASE) & HOLDERS) == share)
         word_wake(word, INT32_MAX);
     return 0;
 }
