@@ -104,11 +104,10 @@ enum { LB_MUTEX_SECOND_NS_ = 1000000000 };
 /* These tune speed and fairness, and nothing else. A pause takes 10 to 40 ns. */
 enum {
     LB_MUTEX_LOOK_PAUSES_ = 12,      /* Between two looks: a cache line's way there and back. */
-    LB_MUTEX_SHORT_SPIN_ = 4,        /* In looks. A longer spin would waste a crowded CPU. */
-    LB_MUTEX_SPIN_ = 24,             /* About what a sleep and a wake-up cost together. */
-    LB_MUTEX_STARVING_SPIN_ = 192,   /* Worth more, since the whole queue goes first after it. */
+    LB_MUTEX_SPIN_ = 24,             /* In looks: about what a sleep and a wake-up cost. */
+    LB_MUTEX_SHORT_SPIN_ = 3,        /* While others sleep, CPU time is likely to be scarce. */
     LB_MUTEX_PATIENCE_NS_ = 1000000, /* Until a thread reserves, and the longest stand aside. */
-    LB_MUTEX_TURN_NS_ = 16000,       /* More patience for each thread ahead in the queue. */
+    LB_MUTEX_TURN_NS_ = 16000,       /* More patience, for each thread that was queued before. */
 };
 
 /* The clock of all deadlines, which is CLOCK_MONOTONIC. */
@@ -172,11 +171,10 @@ static inline void lb_mutex_release_(struct lb_mutex *mutex) {
         lb_mutex_wake_(&mutex->state, 1);
 }
 
-/* The one yield is for a holder or a woken thread that waits for this CPU. A thread that loses a
- * race keeps away for a while, since a busy mutex is fastest while it stays in one cache. */
+/* The loser of a race keeps away for a while, since a busy mutex is fastest in one cache. A spinner
+ * never yields, because that can give a whole time slice to another process. */
 static inline bool lb_mutex_spin_(struct lb_mutex *mutex, int looks) {
-    for (int look = 1; look <= looks; look++) {
-        if (look == LB_MUTEX_SHORT_SPIN_) sched_yield();
+    for (int look = 0; look < looks; look++) {
         lb_mutex_pause_(1);
         if (!lb_mutex_is_free_(mutex)) continue;
         if (lb_mutex_take_(mutex)) return true;
@@ -193,7 +191,9 @@ static inline void lb_mutex_stand_aside_(struct lb_mutex *mutex, uint32_t queue,
         __atomic_fetch_and(&mutex->queue, ~(uint32_t)LB_MUTEX_RESERVED_, __ATOMIC_RELAXED);
 }
 
+/* A starving thread spins once for each that was ahead of it, since a sleep puts it at the back. */
 static inline bool lb_mutex_wait_in_queue_(struct lb_mutex *mutex, uint64_t deadline_ns) {
+    enum { MOST_SPINS = 64 };
     uint64_t starving_ns = UINT64_MAX;
     bool taken, in_time = true, has_reserved = false;
     uint64_t ahead = __atomic_fetch_add(&mutex->queue, LB_MUTEX_ONE_QUEUED_, __ATOMIC_RELAXED) /
@@ -206,7 +206,8 @@ static inline bool lb_mutex_wait_in_queue_(struct lb_mutex *mutex, uint64_t dead
         } else if (now_ns >= starving_ns) {
             uint32_t queue = __atomic_fetch_or(&mutex->queue, LB_MUTEX_RESERVED_, __ATOMIC_RELAXED);
             has_reserved |= !(queue & LB_MUTEX_RESERVED_);
-            taken = lb_mutex_spin_(mutex, LB_MUTEX_STARVING_SPIN_);
+            int spins = ahead < MOST_SPINS ? (int)ahead : MOST_SPINS;
+            taken = lb_mutex_spin_(mutex, spins * LB_MUTEX_SHORT_SPIN_);
             if (taken) break;
         }
         in_time = lb_mutex_sleep_(&mutex->state, LB_MUTEX_CONTENDED_, deadline_ns - now_ns);
@@ -226,28 +227,29 @@ static inline uint64_t lb_mutex_time_left_ns_(uint64_t deadline_ns) {
 
 /* With `taken`, the thread has taken a mutex that is reserved. */
 static __attribute__((noinline, unused)) bool lb_mutex_wait_(struct lb_mutex *mutex, bool taken,
-                                                             uint32_t queue, uint64_t deadline_ns) {
+                                                             uint32_t queue, int looks,
+                                                             uint64_t deadline_ns) {
     uint64_t left_ns = lb_mutex_time_left_ns_(deadline_ns);
     if (left_ns == 0) return taken;
     if (taken) lb_mutex_release_(mutex);
     if (queue & LB_MUTEX_RESERVED_)
         lb_mutex_stand_aside_(mutex, queue, left_ns);
-    else if (lb_mutex_spin_(mutex, queue ? LB_MUTEX_SHORT_SPIN_ : LB_MUTEX_SPIN_))
+    else if (lb_mutex_spin_(mutex, queue ? LB_MUTEX_SHORT_SPIN_ : looks))
         return true;
     return lb_mutex_wait_in_queue_(mutex, deadline_ns);
 }
 
 /* It looks at `queue` second, so that the cache line moves only once. */
-static inline bool lb_mutex_acquire_(struct lb_mutex *mutex, uint64_t deadline_ns) {
+static inline bool lb_mutex_acquire_(struct lb_mutex *mutex, int looks, uint64_t deadline_ns) {
     bool taken = lb_mutex_take_(mutex);
     uint32_t queue = __atomic_load_n(&mutex->queue, __ATOMIC_RELAXED);
     return __builtin_expect(taken && !(queue & LB_MUTEX_RESERVED_), 1) ||
-           lb_mutex_wait_(mutex, taken, queue, deadline_ns);
+           lb_mutex_wait_(mutex, taken, queue, looks, deadline_ns);
 }
 
 static inline void lb_mutex_lock(struct lb_mutex *mutex) LB_MUTEX_DOES_(acquire_capability(mutex)) {
     LB_MUTEX_TSAN_(pre_lock(mutex, 0));
-    lb_mutex_acquire_(mutex, UINT64_MAX);
+    lb_mutex_acquire_(mutex, LB_MUTEX_SPIN_, UINT64_MAX);
     LB_MUTEX_TSAN_(post_lock(mutex, 0, 0));
 }
 
@@ -255,7 +257,7 @@ static inline void lb_mutex_lock(struct lb_mutex *mutex) LB_MUTEX_DOES_(acquire_
 static inline bool lb_mutex_lock_until(struct lb_mutex *mutex, uint64_t deadline_ns)
     LB_MUTEX_DOES_(try_acquire_capability(true, mutex)) {
     LB_MUTEX_TSAN_(pre_lock(mutex, __tsan_mutex_try_lock));
-    bool taken = lb_mutex_acquire_(mutex, deadline_ns);
+    bool taken = lb_mutex_acquire_(mutex, LB_MUTEX_SPIN_, deadline_ns);
     LB_MUTEX_TSAN_(
         post_lock(mutex, __tsan_mutex_try_lock | (taken ? 0 : __tsan_mutex_try_lock_failed), 0));
     return taken;
@@ -314,7 +316,10 @@ static inline bool lb_cond_wait_until(struct lb_cond *cond, struct lb_mutex *mut
     uint64_t left_ns = lb_mutex_time_left_ns_(deadline_ns);
     bool in_time = left_ns > 0 && lb_mutex_sleep_(&cond->signals, seen, left_ns);
     __atomic_fetch_sub(&cond->waiters, 1, __ATOMIC_RELAXED);
-    lb_mutex_lock(mutex);
+    /* It does not spin, for it may have taken the CPU of a signaller that holds the mutex. */
+    LB_MUTEX_TSAN_(pre_lock(mutex, 0));
+    lb_mutex_acquire_(mutex, 0, UINT64_MAX);
+    LB_MUTEX_TSAN_(post_lock(mutex, 0, 0));
     return in_time;
 }
 
