@@ -3,9 +3,13 @@
 
 #include "analysis/ideal.h"
 #include "analysis/ranks.h"
+#include "stats/interval.h"
 #include "system/memory.h"
 
 #include <math.h>
+
+/* Equal locks do not differ by this much in their mean fairness, even in short windows. */
+static const double CLEAR_GAP_IN_FAIRNESS = 0.3;
 
 const char *goal_in_words(enum goal goal, const struct row *row) {
     const char *noun = row_is_of_barrier(row) ? "barrier" : "lock";
@@ -72,7 +76,8 @@ static void judge_fairness(struct groups cells, struct lock_summary *lock) {
         if (fairness < LEAST_FAIRNESS || leaves_out) words_add(&lock->starves_at, threads);
     }
     double unjudged = (double)lock->unjudged_at.count, counted = with_fairness + unjudged;
-    lock->starves = sum + unjudged < LEAST_FAIRNESS * counted || 2 * left_out >= cells.count;
+    lock->leaves_threads_out = 2 * left_out >= cells.count;
+    lock->starves = sum + unjudged < LEAST_FAIRNESS * counted || lock->leaves_threads_out;
     lock->may_starve = !lock->starves && (sum < LEAST_FAIRNESS * counted ||
                                           2 * (left_out + lock->unjudged_at.count) >= cells.count);
     bool has_mean = with_fairness > 0 && (lock->starves || lock->unjudged_at.count == 0);
@@ -99,6 +104,7 @@ static struct spread worst_wait(struct groups cells, enum column wait) {
 
 static struct lock_summary summarise_lock(struct groups cells) {
     struct lock_summary lock = {.row = cells.at[0].at[0],
+                                .cells = cells,
                                 .throughput = 1,
                                 .cpu_per_op = 1,
                                 .ideal_share = 1,
@@ -182,6 +188,47 @@ static void name_the_best(const struct contest *contest, struct choice *choice) 
     }
 }
 
+/* The trials of one pass and thread count form a pair, which takes the trend out of the noise. */
+static bool is_clearly_less_fair(const struct lock_summary *lock, const struct lock_summary *best,
+                                 double alpha) {
+    double pairs = 0, sum = 0, squares = 0;
+    if (lock->leaves_threads_out || !(best->fairness - lock->fairness < CLEAR_GAP_IN_FAIRNESS))
+        return true;
+    for (size_t i = 0; i < lock->cells.count; i++) {
+        struct group own = lock->cells.at[i], other = best->cells.at[i];
+        for (size_t pass = 0; pass < own.count && pass < other.count; pass++) {
+            double gap = other.at[pass]->at[C_JAIN].number - own.at[pass]->at[C_JAIN].number;
+            if (isnan(gap)) continue;
+            pairs++;
+            sum += gap;
+            squares += gap * gap;
+        }
+    }
+    if (pairs < 2) return true;
+    double variance = fmax(1e-6, (squares - sum * sum / pairs) / (pairs - 1));
+    return sum > 0 && student_tail_chance(sum / sqrt(pairs * variance), pairs - 1) < alpha;
+}
+
+/* A lock may be under the least fairness only by chance. It is then undecided, unless it is beaten
+ * anyway. */
+static void add_doubtful_starvers(struct contest candidates, struct contest sound,
+                                  const struct lock_summary *fastest, struct choice *choice) {
+    double alpha = FALSE_SEPARATION_RATE / (double)(candidates.count * (candidates.count - 1));
+    for (size_t i = 0; i < candidates.count; i++) {
+        const struct lock_summary *lock = candidates.at[i].details;
+        if (class_of(lock, fastest) == CLASS_STARVES &&
+            !is_clearly_less_fair(lock, &choice->best, alpha))
+            ARRAY_ADD(&sound, candidates.at[i]);
+    }
+    contest_judge(&sound);
+    for (size_t i = 0; i < sound.count; i++) {
+        const struct lock_summary *lock = sound.at[i].details;
+        if (!lock->starves || contest_is_beaten(&sound, i, FALSE_SEPARATION_RATE)) continue;
+        words_add(&choice->undecided, lock->row->at[C_LOCK].text);
+        choice->doubts |= lock->doubts;
+    }
+}
+
 struct choice choice_among(const struct view *view, struct group rows) {
     struct choice choice = {
         .repeated = true, .goal = view_goal(view, rows.at[0]), .least_lead = INFINITY};
@@ -199,6 +246,8 @@ struct choice choice_among(const struct view *view, struct group rows) {
                 ARRAY_ADD(&contest, candidates.at[i]);
     contest_judge(&contest);
     name_the_best(&contest, &choice);
+    if (class_of(&choice.best, fastest) == CLASS_SOUND)
+        add_doubtful_starvers(candidates, contest, fastest, &choice);
     for (size_t i = 0; i < candidates.count && !choice.best.overloaded; i++) {
         const struct lock_summary *lock = candidates.at[i].details;
         if (lock->overloaded) words_add(&choice.overloaded, lock->row->at[C_LOCK].text);

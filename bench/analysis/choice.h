@@ -14,6 +14,8 @@ struct lock_summary {
     double fairness;         /* This is the mean of Jain's index. */
     struct words starves_at; /* It starves a thread at these thread counts. */
     bool starves;            /* It starves threads when all the counts are taken together. */
+    bool leaves_threads_out; /* That is so whatever its fairness is. */
+    struct groups cells;
     /* At these thread counts, its simulated windows were too short to tell. */
     struct words unjudged_at;
     bool may_starve;          /* Whether it starves threads depends on those counts. */

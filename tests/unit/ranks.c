@@ -177,6 +177,20 @@ static void any_sweep_with_a_sound_lock_gets_advice_and_never_an_unsound_one(voi
     }
 }
 
+static struct choice beside_a_lock_of_fairness(double fairness, double noise) {
+    struct group rows = {0};
+    add_cell(&rows, "a", 1e6, 0.75);
+    for (int pass = -1; pass <= 1; pass++) add_row(&rows, "b", 1e6, fairness + pass * noise);
+    return choice_for(rows, GOAL_THROUGHPUT);
+}
+
+static void a_lock_that_may_be_under_the_least_fairness_by_chance_is_undecided(void **state) {
+    assert_string_equal(words_join(beside_a_lock_of_fairness(0.65, 0.1).undecided, " "), "b");
+    assert_string_equal(words_join(beside_a_lock_of_fairness(0.65, 0.1).tied, " "), "a");
+    assert_int_equal(beside_a_lock_of_fairness(0.65, 0.005).undecided.count, 0);
+    assert_int_equal(beside_a_lock_of_fairness(0.4, 0.3).undecided.count, 0);
+}
+
 static void a_window_too_short_for_every_thread_shows_no_starvation(void **state) {
     struct group rows = {0};
     add_cell(&rows, "a", 1, NAN);
@@ -284,7 +298,8 @@ static void load_on_some_counts_of_one_pass_is_a_doubt_if_it_turns_the_answer(vo
     }
 }
 
-SUITE(cmocka_unit_test(load_on_some_counts_of_one_pass_is_a_doubt_if_it_turns_the_answer),
+SUITE(cmocka_unit_test(a_lock_that_may_be_under_the_least_fairness_by_chance_is_undecided),
+      cmocka_unit_test(load_on_some_counts_of_one_pass_is_a_doubt_if_it_turns_the_answer),
       cmocka_unit_test(neighbouring_counts_separate_equal_locks_at_most_at_the_stated_rate),
       cmocka_unit_test(one_pass_over_many_counts_names_a_real_winner_even_if_interrupted),
       cmocka_unit_test(a_disturbance_is_a_doubt_only_where_it_could_change_the_answer),
