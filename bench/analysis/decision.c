@@ -28,12 +28,12 @@ static struct group in_stage(struct group rows, enum stage stage) {
     return group_where(rows, C_STAGE, (union value){.text = stage_names[stage]});
 }
 
-const char *reference_for(const char *workload) {
-    return workload && same_name(workload, "barrier") ? "pthread-barrier" : "pthread-mutex";
+const char *reference_for(const struct row *row) {
+    return row_is_of_barrier(row) ? "pthread-barrier" : "pthread-mutex";
 }
 
 static bool is_reference(const struct row *row) {
-    return row_says(row, C_CONTENDER, reference_for(row->at[C_WORKLOAD].text));
+    return row_says(row, C_CONTENDER, reference_for(row));
 }
 
 static bool is_of_simulation_stage(const struct row *row) {
@@ -348,7 +348,7 @@ static struct choose_decision decide(struct group rows, enum goal goal) {
                   rows.at[i]);
     decision.course = course_of(decision.rows, goal);
     decision.machine = simulated_machine_of_race(rows);
-    decision.reference = reference_for(rows.count ? rows.at[0]->at[C_WORKLOAD].text : NULL);
+    decision.reference = rows.count ? reference_for(rows.at[0]) : NULL;
     decision.finalists.term_count = decision.dropped.term_count = decision.course.term_count;
     for (size_t i = 0; i < locks.count; i++) place_lock(&decision, locks.at[i]);
     contest_judge(&decision.finalists);

@@ -77,7 +77,7 @@ struct choose_decision {
 };
 
 /* Returns the contender that users have already, which a choice must beat. */
-const char *reference_for(const char *workload);
+const char *reference_for(const struct row *row);
 /* Says whether these are the rows of one `choose`. */
 bool is_choose_run(struct group rows);
 struct choose_decision decide_choice(struct group rows, enum goal goal);

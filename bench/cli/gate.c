@@ -117,8 +117,6 @@ static bool plan_gate(struct gate *gate, struct session *session, struct error *
         !add_side(invocation, invocation->operands.at[1], &request, error) ||
         !check_cflags_used(invocation, request.contenders, error))
         return false;
-    if (rules->metric == C_JAIN && same_name(request.workload->name, "barrier"))
-        return fail(error, "a barrier has no fairness index, since every thread takes every round");
     warn_if_sides_are_same(request.contenders.at);
     request.times_waits = rules->metric == NO_COLUMN || column_is_wait(rules->metric);
     request.least_window_ns = request.times_waits ? WAIT_WINDOW_NS : WINDOW_NS;
@@ -127,6 +125,8 @@ static bool plan_gate(struct gate *gate, struct session *session, struct error *
     } else if (!session_plan(session, &request, &gate->plan, error)) {
         return false;
     }
+    if (rules->metric == C_JAIN && row_is_of_barrier(&gate->plan.cells->row))
+        return fail(error, "a barrier has no fairness index, since every thread takes every round");
     for (size_t i = 0; i < gate->plan.count; i++)
         gate->plan.cells[i].row.at[C_GATE_SIDE].text = side_names[i % 2 ? SIDE_NEW : SIDE_BASE];
     rules->cells = gate->plan.count / 2;

@@ -23,7 +23,9 @@ static const double FALSE_DROP_RATE = FALSE_SEPARATION_RATE / 10;
 
 static bool add_reference(struct race *race, const struct workload *workload, struct error *error) {
     struct contenders *all = &race->contenders, reference = {0};
-    const char *name = reference_for(workload->name);
+    struct row cell = row_empty();
+    cell.at[C_WORKLOAD].text = workload->name;
+    const char *name = reference_for(&cell);
     for (race->reference = 0; race->reference < all->count; race->reference++)
         if (strcmp(all->at[race->reference].spelling, name) == 0) return true;
     if (!contenders_add(&reference, name, workload, (struct words){0}, error)) return false;

@@ -2,45 +2,9 @@
 #include "sweep/conditions.h"
 
 #include "sweep/windows.h"
+#include "workloads/conditions.h"
 
 #include <math.h>
-
-static const char ALONE[] = "alone", WITHIN_CPUS[] = "within the CPUs",
-                  OVERSUBSCRIBED[] = "oversubscribed", BESIDE_NEIGHBOURS[] = "beside neighbours";
-
-struct condition {
-    const char *name;
-    double threads_per_cpu;       /* 0 stands for a single thread. */
-    enum column distinguished_by; /* This setting makes the condition what it is. */
-};
-
-enum { MOST_CONDITIONS = 6 };
-/* Each condition of a workload runs with a short and a long value of one length. */
-static const struct condition_set {
-    const char *workload;
-    enum column length;
-    double short_ns, long_ns;
-    struct condition conditions[MOST_CONDITIONS + 1];
-} sets[] = {
-    {"mutex",
-     C_CS,
-     100,
-     5000,
-     {{ALONE, 0},
-      {WITHIN_CPUS, 1},
-      {OVERSUBSCRIBED, 4},
-      {BESIDE_NEIGHBOURS, 2, C_NEIGHBOURS},
-      {"stalling holder", 1, C_STALL},
-      {"light bursty load", 2, C_RATE}}},
-    {"barrier",
-     C_THINK,
-     2000,
-     100e3,
-     {{WITHIN_CPUS, 1},
-      {OVERSUBSCRIBED, 4},
-      {BESIDE_NEIGHBOURS, 1, C_NEIGHBOURS},
-      {"uneven work", 1, C_IMBALANCE}}},
-};
 
 static const double SHORT_THINK_NS = 200, LONG_THINK_NS = 2000, IMBALANCE = 0.5;
 /* The holder stalls for three quarters of the time, and a burst is this much work. */
@@ -123,7 +87,7 @@ static const char *name_of(const struct planner *planner, const char *name, cons
     return name;
 }
 
-static bool add_condition(struct planner *planner, const struct condition *condition,
+static bool add_condition(struct planner *planner, const struct race_condition *condition,
                           double length_ns, struct error *error) {
     struct request request = *planner->user;
     struct plan plan;
@@ -151,7 +115,7 @@ static bool add_condition(struct planner *planner, const struct condition *condi
 }
 
 /* With the user's own thread counts, the plain conditions are one and the same. */
-static bool applies(const struct planner *planner, const struct condition *condition) {
+static bool applies(const struct planner *planner, const struct race_condition *condition) {
     if (condition->distinguished_by != NO_COLUMN) return true;
     if (planner->user->given[C_THREADS]) return condition == planner->set->conditions;
     return condition->threads_per_cpu != 1 || planner->cpus > 1;
@@ -170,18 +134,12 @@ static bool count_cpus(const struct request *request, double *cpus, struct error
     return true;
 }
 
-static const struct condition_set *set_of(const struct workload *workload) {
-    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
-        if (same_name(sets[i].workload, workload->name)) return &sets[i];
-    return NULL;
-}
-
 bool workload_has_conditions(const struct workload *workload) {
-    return set_of(workload);
+    return workload->conditions != NULL;
 }
 
 bool plan_conditions(const struct request *request, struct plan *plan, struct error *error) {
-    const struct condition_set *set = set_of(request->workload);
+    const struct condition_set *set = request->workload->conditions;
     if (!set)
         return fail(error, "the conditions belong to the mutex and barrier workloads, not to %s",
                     request->workload->name);
@@ -198,7 +156,7 @@ bool plan_conditions(const struct request *request, struct plan *plan, struct er
     }
     if (!user.given[C_THREADS]) set_number(&user, C_THREADS, 1);
     for (size_t i = 0; i < lengths->count; i++)
-        for (const struct condition *condition = set->conditions; condition->name; condition++)
+        for (const struct race_condition *condition = set->conditions; condition->name; condition++)
             if (applies(&planner, condition) &&
                 !add_condition(&planner, condition, lengths->at[i].number, error))
                 return false;

@@ -54,11 +54,14 @@ struct workload_estimate {
     double data_bytes;
 };
 
+struct condition_set;
+
 struct workload {
     const char *name, *summary;
     const char *contenders; /* This is the default for --locks. */
     /* These settings apply. A zero entry ends the list. */
     const struct workload_setting *settings;
+    const struct condition_set *conditions; /* It is NULL if `choose` has none for it. */
     /* Each has a name, a summary and params. A zero entry ends the list. */
     const struct lb_lock *lock_free_methods;
     const char *kind; /* Its contenders are of the kind with this name. NULL means "lock". */

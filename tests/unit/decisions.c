@@ -78,8 +78,8 @@ static void one_lock_under_several_labels_is_rarely_separated(void **state) {
 }
 
 static void add_reference(struct group *rows, double within, double over, double noise) {
-    add_lock(rows, reference_for("mutex"), STAGE_FINAL, within, over, noise);
-    set_for_lock(*rows, reference_for("mutex"), C_VERIFIED, (union value){.text = NULL});
+    add_lock(rows, "pthread-mutex", STAGE_FINAL, within, over, noise);
+    set_for_lock(*rows, "pthread-mutex", C_VERIFIED, (union value){.text = NULL});
 }
 
 static void locks_as_good_as_the_reference_rarely_replace_it(void **state) {
@@ -136,7 +136,7 @@ static const char *with_reader_writer_lock(double rate, double noise) {
     struct group rows = {0};
     add_reference(&rows, 2e6, 2e6, noise);
     add_lock(&rows, "other", STAGE_FINAL, rate ? rate : 1e6, rate ? rate : 1e6, noise);
-    set_for_lock(rows, reference_for("mutex"), C_SHARED_MODE, (union value){.text = "no"});
+    set_for_lock(rows, "pthread-mutex", C_SHARED_MODE, (union value){.text = "no"});
     set_for_lock(rows, "other", C_SHARED_MODE, (union value){.text = rate ? "yes" : "no"});
     for (size_t i = 0; i < rows.count; i++) ((struct row *)rows.at[i])->at[C_READS].number = 0.9;
     return in_words(rows);
@@ -197,7 +197,7 @@ static struct group tie_with_simulated_rates(double first, double first_varied, 
     add_lock(&rows, "first", STAGE_FINAL, 3.06e6, 3.06e6, 0);
     add_lock(&rows, "second", STAGE_FINAL, 3e6, 3e6, 0);
     add_lock(&rows, "beaten", STAGE_FINAL, 2e6, 2e6, 0);
-    add_simulated(&rows, reference_for("mutex"), 1e6, 1e6);
+    add_simulated(&rows, "pthread-mutex", 1e6, 1e6);
     add_simulated(&rows, "first", first, first_varied);
     add_simulated(&rows, "second", second, second);
     add_simulated(&rows, "beaten", 1.9e6, 1.9e6);
@@ -250,7 +250,7 @@ static const char *simulated_race(double rate, double varied_rate, double third_
     add_reference(&rows, 1e6, 1e6, 0);
     add_lock(&rows, "other", STAGE_FINAL, rate, rate, 0);
     add_lock(&rows, "third", STAGE_FINAL, 0.9e6, 0.9e6, 0);
-    const char *locks[] = {reference_for("mutex"), "other", "third"};
+    const char *locks[] = {"pthread-mutex", "other", "third"};
     double rates[] = {1e6, varied_rate, third_varied};
     for (size_t i = 0; i < 3; i++) {
         struct row *row = add_trial(&rows, locks[i], 4, rates[i], 0);

@@ -98,8 +98,8 @@ static void a_race_finds_the_best_lock_and_spends_little_on_the_hopeless(void **
 static void a_race_of_no_better_locks_keeps_the_reference(void **state) {
     struct choose_decision decision = race_of(start_world("same=mcs,slow0.5=clh", NULL, 0.2), 30);
     assert_int_equal(decision.verdict, CHOOSE_KEEP);
-    assert_string_equal(decision.choice, reference_for("mutex"));
-    assert_true(trials_of("slow0.5") < trials_of(reference_for("mutex")));
+    assert_string_equal(decision.choice, "pthread-mutex");
+    assert_true(trials_of("slow0.5") < trials_of("pthread-mutex"));
 }
 
 static void locks_that_lost_the_heats_to_a_broken_one_all_return_in_the_finals(void **state) {

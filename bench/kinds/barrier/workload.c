@@ -8,6 +8,7 @@
 #include "system/clock.h"
 #include "system/random.h"
 #include "system/work.h"
+#include "workloads/conditions.h"
 
 /* Testing the invariant moves cache lines, as many as a small barrier does. So it is tested in the
  * first rounds, and then only in one of so many. The number is prime, to meet every parity. */
@@ -127,8 +128,16 @@ static bool conclude(struct trial *trial, struct error *error) {
 
 static const struct workload_setting settings[] = {{C_THINK, "1us,100us"}, {C_IMBALANCE, "0"}, {0}};
 
+static const struct condition_set conditions = {C_THINK,
+                                                2000,
+                                                100e3,
+                                                {{WITHIN_CPUS, 1},
+                                                 {OVERSUBSCRIBED, 4},
+                                                 {BESIDE_NEIGHBOURS, 1, C_NEIGHBOURS},
+                                                 {"uneven work", 1, C_IMBALANCE}}};
+
 WORKLOAD(.name = "barrier", .summary = "work, then wait for all the other threads",
          .contenders = "central-spin,central-yield,central-sleep,dissemination,pthread-barrier",
-         .settings = settings, .kind = "barrier", .estimate = estimate, .prepare = prepare,
-         .run = run, .simulate = simulate, .find_open_waits = find_open_waits,
+         .settings = settings, .conditions = &conditions, .kind = "barrier", .estimate = estimate,
+         .prepare = prepare, .run = run, .simulate = simulate, .find_open_waits = find_open_waits,
          .conclude = conclude);

@@ -6,6 +6,7 @@
 #include "kinds/combining/loop.h"
 #include "kinds/lock/mutex.h"
 #include "kinds/optimistic/loop.h"
+#include "workloads/conditions.h"
 
 #include <math.h>
 
@@ -201,7 +202,18 @@ static const struct workload_setting settings[] = {
     {C_ROLES, NULL},          {C_STALL, "0"},     {C_STALL_EVERY, "1000"}, {C_LOAD, NULL},
     {C_RATE, NULL},           {C_BURST, NULL},    {C_PROFILE_HASH, NULL},  {0}};
 
+static const struct condition_set conditions = {C_CS,
+                                                100,
+                                                5000,
+                                                {{ALONE, 0},
+                                                 {WITHIN_CPUS, 1},
+                                                 {OVERSUBSCRIBED, 4},
+                                                 {BESIDE_NEIGHBOURS, 2, C_NEIGHBOURS},
+                                                 {"stalling holder", 1, C_STALL},
+                                                 {"light bursty load", 2, C_RATE}}};
+
 WORKLOAD(.name = "mutex", .summary = "acquire, work on the protected data, release, think",
          .contenders = "counter-barrier,atomic-flag,ticket,futex-semaphore,pthread-mutex,cas-only",
-         .settings = settings, .validate = validate, .estimate = estimate, .prepare = prepare,
-         .run = run, .simulate = simulate, .conclude = conclude);
+         .settings = settings, .conditions = &conditions, .validate = validate,
+         .estimate = estimate, .prepare = prepare, .run = run, .simulate = simulate,
+         .conclude = conclude);
