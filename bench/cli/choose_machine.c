@@ -8,7 +8,6 @@
 #include "predict/simulation.h"
 #include "record/machine_range.h"
 #include "sweep/conditions.h"
-#include "system/clock.h"
 #include "system/memory.h"
 #include "system/warning.h"
 
@@ -32,10 +31,8 @@ static bool build(void *context, const struct contender *contender, struct error
     struct words cflags, warnings = {0};
     session_show_progress(session);
     if (!given_cflags(session->invocation, &cflags, error)) return false;
-    uint64_t start = now_ns();
     bool ok = simulated_locks_build(session->simulated_run, (struct contenders){&copy, 1}, cflags,
                                     cflags, &warnings, error);
-    session->expected_done_ns += (double)(now_ns() - start);
     const struct simulated_lock *lock = simulation_lock(simulation, contender->entry);
     if (lock && lock->refusal) return fail_as(error, ERROR_UNSUPPORTED, "%s", lock->refusal);
     if (!session->run.source.run) {

@@ -91,10 +91,18 @@ bool read_files(const struct invocation *invocation, struct words paths, struct 
     return bring_up_to_date(results, invocation->given[O_RECORD_COMMAND], error);
 }
 
+/* A `choose` is compared and replayed without the further simulations of its finalists. */
+static struct group without_simulation_stage(struct group rows) {
+    struct group others = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        if (!row_in_stage(rows.at[i], STAGE_SIMULATION)) group_add(&others, rows.at[i]);
+    return others.count ? others : rows;
+}
+
 bool read_one_run(const struct invocation *invocation, const char *path, struct results *results,
                   struct group *rows, struct error *error) {
     if (!read_files(invocation, (struct words){&path, 1}, results, error)) return false;
-    *rows = results_group(results);
+    *rows = without_simulation_stage(results_group(results));
     if (results->runs != 1)
         return fail(error, "%s holds %zu runs, and this command needs one; split it by run_id",
                     path, results->runs);

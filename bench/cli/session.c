@@ -89,10 +89,10 @@ void session_allow(struct session *session, double budget_ns) {
 
 void session_show_progress(struct session *session) {
     char count[64];
+    bool goes_by_time = session->progress.is_budget || session->invocation->command == CHOOSE;
     snprintf(count, sizeof count, "%zu of %zu trials", session->trials_done,
              session->trials_expected);
-    progress_show(&session->progress,
-                  session->progress.is_budget ? spent_ns(session) : session->expected_done_ns,
+    progress_show(&session->progress, goes_by_time ? spent_ns(session) : session->expected_done_ns,
                   session->runner.doing ? session->runner.doing : count);
 }
 

@@ -174,7 +174,6 @@ static struct group in_file_order(const struct results *file, struct group rows)
     qsort(rows.at, rows.count, size, by_address);
     for (size_t i = 0; i < file->rows.count; i++)
         if (!row_in_stage(file->rows.at[i], STAGE_VERIFICATION) &&
-            !row_in_stage(file->rows.at[i], STAGE_SIMULATION) &&
             bsearch(&file->rows.at[i], rows.at, rows.count, size, by_address))
             group_add(&ordered, file->rows.at[i]);
     return ordered;

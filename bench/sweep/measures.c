@@ -198,7 +198,8 @@ unsigned measures_fill(const struct trial_process *process, struct row *row) {
         set |= fill_role(process, role, row);
     if (row->at[C_OPS].number < fmax(FEW_OPS, process->trial.least_ops)) set |= 1U << NOTE_FEW_OPS;
     if (process->trial.arrivals.count && is_overloaded(process, row)) set |= 1U << NOTE_OVERLOAD;
-    if (is_late(row->at[C_ELAPSED].number, row->at[C_WINDOW].number) ||
+    /* Under a quota, the first window runs on by design while an overdraft is paid for. */
+    if ((isnan(row_quota(row)) && is_late(row->at[C_ELAPSED].number, row->at[C_WINDOW].number)) ||
         is_late((double)(process->timing_end - process->signals.timing_start),
                 row->at[C_WAIT_WINDOW].number))
         set |= 1U << NOTE_LATE;

@@ -81,15 +81,31 @@ static void stop_until(struct quota *quota, uint64_t until_ns) {
     quota->stopped_until_ns = 0;
 }
 
-uint64_t quota_await_period(struct quota *quota) {
-    uint64_t used = cpu_of_other_threads(quota->clocks);
-    if (quota->limit_ns > used) quota->limit_ns = used;
-    uint64_t periods = 1 + (used - quota->limit_ns) / quota->share_ns;
-    quota->limit_ns += periods * quota->share_ns;
-    quota->period_start_ns += periods * QUOTA_PERIOD_NS;
-    child_set_timeout(periods * QUOTA_PERIOD_NS + quota->patience_ns);
+static uint64_t begin_period(struct quota *quota, uint64_t later_ns) {
+    quota->period_start_ns += later_ns;
+    child_set_timeout(later_ns + quota->patience_ns);
     while (now_ns() < quota->period_start_ns) stop_until(quota, quota->period_start_ns);
     return quota->period_start_ns;
+}
+
+/* It also writes off what the threads have left unused. */
+static uint64_t overdraft_ns(struct quota *quota) {
+    uint64_t used = cpu_of_other_threads(quota->clocks);
+    if (quota->limit_ns > used) quota->limit_ns = used;
+    return used - quota->limit_ns;
+}
+
+uint64_t quota_await_period(struct quota *quota) {
+    uint64_t periods = 1 + overdraft_ns(quota) / quota->share_ns;
+    quota->limit_ns += periods * quota->share_ns;
+    return begin_period(quota, periods * QUOTA_PERIOD_NS);
+}
+
+uint64_t quota_pay_off(struct quota *quota) {
+    uint64_t overdraft = overdraft_ns(quota);
+    double periods = 1 + (double)overdraft / (double)quota->share_ns;
+    quota->limit_ns += overdraft + quota->share_ns;
+    return begin_period(quota, (uint64_t)(periods * (double)QUOTA_PERIOD_NS));
 }
 
 void quota_enforce(struct quota *quota, uint64_t length_ns) {

@@ -29,6 +29,8 @@ void quota_begin(struct quota *quota, struct thread_clocks clocks, const struct 
 /* Enforces the quota for whole periods. It returns once the last one is over or its share is spent,
  * so that the threads have done all that they will do in it. */
 void quota_enforce(struct quota *quota, uint64_t length_ns);
-/* This must follow. It stops the process for the rest of that period, and returns when the next one
- * began. */
+/* One of these must follow. Both stop the process for the rest of that period, and return when the
+ * next one began. The second delays that until the overdrawn time is paid for, so that the threads
+ * have had just their quota by then. */
 uint64_t quota_await_period(struct quota *quota);
+uint64_t quota_pay_off(struct quota *quota);

@@ -129,7 +129,7 @@ static void run_first_window(struct trial_process *process, struct thread_clocks
     quota_begin(quota, clocks, &process->opened);
     quota_enforce(quota, setting_ns(process, C_WINDOW));
     take_snapshot(&process->trial, clocks, process->neighbours, closed);
-    uint64_t end = quota_await_period(quota);
+    uint64_t end = quota_pay_off(quota);
     if (end > closed->time_ns) closed->time_ns = end;
     closed->neighbour_steps = neighbours_steps(process->neighbours);
 }

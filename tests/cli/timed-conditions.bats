@@ -19,5 +19,5 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "under a quota the threads get their share of the CPU time, and their neighbours are not held to it" {
     exits 0 lockbench --locks=ttas --threads=4x --cs=1us --think=0 --quota=0.1 --neighbours=1 --reps=1 --duration=400ms --output=a.csv
-    cells a.csv '.[0] | .cpus_used > 0.05 and .cpus_used < 0.2 and .neighbour_share > 0.3 and .wait_max_ns > 30e6'
+    cells a.csv '.[0] | .cpus_used > 0.05 and .cpus_used < 0.15 and .neighbour_share > 0.3 and .wait_max_ns > 30e6'
 }

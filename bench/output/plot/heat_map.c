@@ -44,6 +44,8 @@ static struct captions captions_of(const struct heat_map *map) {
     size_t locks = decision->finalists.count + decision->dropped.count;
     struct words sentences = {0};
     words_add(&sentences, "Shortfall from the best finalist; 1 is best.");
+    if (decision->is_by_simulation)
+        words_add(&sentences, "A simulation of a large machine broke the tie for first place.");
     if (map->locks.at[map->locks.count - 1] >= decision->finalists.count)
         words_add(&sentences, "* Left in the heats, after few trials.");
     if (map->locks.count < locks || map->conditions.count < decision->course.conditions.count)
