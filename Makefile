@@ -107,13 +107,15 @@ dist:
 	git archive --prefix=lockbench-$(VERSION)/ -o lockbench-$(VERSION).tar.gz HEAD
 
 ALL_CODE = $(call files,bench locks tests scripts,$(HEADERS))
+# These include a header that their test exports first, or flags that it gives.
+NEED_AN_EXPORT := tests/fixtures/export/%
 TIDY_FLAGS = -fno-caret-diagnostics
 format:
 	@clang-format -i $(ALL_CODE)
 lint:
 	clang-format --dry-run --Werror $(ALL_CODE)
 	shellcheck -x .ci/run $(shell find .ci bench scripts tests -name '*.sh' -o -name '*.bats' -o -name '*.bash')
-	@printf '%s\n' $(filter-out $(LEFT_OUT),$(filter %.c,$(ALL_CODE))) | \
+	@printf '%s\n' $(filter-out $(LEFT_OUT) $(NEED_AN_EXPORT),$(filter %.c,$(ALL_CODE))) | \
 		xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- -std=c11 $(TIDY_FLAGS) $(INCLUDES)
 	@printf '%s\n' $(filter-out $(LEFT_OUT),$(filter %.cpp,$(ALL_CODE))) | \
 		xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- -std=c++20 $(TIDY_FLAGS) -Ilocks

@@ -146,7 +146,7 @@ static const char GNU_SOURCE[] =
 static const char *tidied(const char *code) {
     struct text_buffer buffer;
     text_buffer_open(&buffer);
-    char previous = '{';
+    int previous = '{';
     bool has_gap = false;
     for (const char *line = code, *end = NULL; *line; line = end + (*end == '\n')) {
         end = strchrnul(line, '\n');
@@ -158,7 +158,7 @@ static const char *tidied(const char *code) {
         }
         bool keeps_gap = has_gap && previous != '{' && *first != '}';
         fprintf(buffer.out, "%s%.*s\n", keeps_gap ? "\n" : "", (int)(last - line), line);
-        previous = last > first ? last[-1] : '\0';
+        previous = last > first ? (unsigned char)last[-1] : '\0';
         has_gap = false;
     }
     return text_buffer_close(&buffer);
