@@ -40,6 +40,8 @@ only_in_ci() {
     site 'fence on the cycle' '.[0] | .weakest == "none" and .load_buffering'
     site 'fence after the cycle' '.[0] | .weakest == "none" and .load_buffering == false'
     [[ $(grep '^- ' p.patch) == *'after the cycle */' && $(grep -c '^- ' p.patch) == 1 ]]
+    weakest 0 HELD_BACK --format=json
+    site 'held store' '.[0] | .weakest == "relaxed" and .load_buffering == false'
 }
 
 @test "of two sites that cover for each other one stays, and an unreached one has no verdict" {

@@ -64,6 +64,37 @@ static struct vector_clock reach_of(const struct event *read) {
     return reach;
 }
 
+/* How far a thread is held behind the read. Once it has read something that follows from it, Arm
+ * holds back its releases and its writes to the same location, and after an acquire or a fence all
+ * of its writes. The kernel branches on the word of a futex, which holds them all back too. */
+struct hold {
+    const struct location *location; /* Of the latest such read, or NULL. */
+    bool holds_all;
+};
+
+static bool is_held_behind(const struct event *read, const struct event *write) {
+    static bool is_held[MAX_EVENTS]; /* For each write, by its distance from the read. */
+    struct hold holds[MAX_TRACKED_THREADS] = {0};
+    if (write - read >= MAX_EVENTS) return false;
+    for (const struct event *event = read; event <= write; event++) {
+        struct hold *hold = &holds[event->thread];
+        const struct event *source = event->source;
+        bool follows = source && source->thread != event->thread && source->stamp >= read->stamp &&
+                       source != &source->location->initial && is_held[source - read];
+        if (event == read || follows) {
+            hold->location = event->location;
+            hold->holds_all |= order_acquires(event->order) || event->kind == OP_WAIT;
+        }
+        hold->holds_all |=
+            (hold->location && event->is_fence) ||
+            (event->thread != read->thread && event->happens_before.at[read->thread] >= read->tick);
+        is_held[event - read] =
+            hold->holds_all ||
+            (hold->location && (hold->location == event->location || order_releases(event->order)));
+    }
+    return is_held[write - read];
+}
+
 static void mark_cycle(const struct event *read, const struct event *write) {
     struct vector_clock reach = reach_of(read);
     if (reach.at[write->thread] > write->tick) return;
@@ -85,7 +116,7 @@ void load_buffering_check(const struct event *write) {
         for (const struct event *read = graph.threads[thread].last; read && read->tick > ordered;
              read = read->previous)
             if (read->tick <= known && read->source && read->location == write->location &&
-                !coherence_forbids(read, write))
+                !coherence_forbids(read, write) && !is_held_behind(read, write))
                 mark_cycle(read, write);
     }
 }

@@ -1,11 +1,10 @@
 /* Finds where the model's ban on load buffering hides an execution that C++20 allows.
  *
  * A read may lead to another thread's write of the same location, through later writes and their
- * readers. The model never lets it read that write. C++20 does, and so may Arm, unless the read
- * happens before the write or the location's own coherence forbids it. Such a pair is a load
- * buffering race (Moiseenko, Kokologiannakis and Vafeiadis, 2022), and the path between the two is
- * here called a cycle. Code without one has no executions beyond the model's, apart from values
- * out of thin air. Dependencies count for nothing, since a compiler may remove them. */
+ * readers. The model never lets it read that write. Arm may, unless the location's own coherence
+ * forbids it, or each thread on the way keeps its write behind its read. This is a load buffering
+ * race (Moiseenko, Kokologiannakis and Vafeiadis, 2022), and the path between the two is here
+ * called a cycle. Dependencies count for nothing, since a compiler may remove them. */
 #pragma once
 #include "verify/explore/memory/graph.h"
 
