@@ -28,9 +28,8 @@ static const char *without_prefix(const char *string, const char *prefix) {
 }
 
 static const struct standard_call *standard_call_named(const char *name, bool is_method) {
-    const char *rest = is_method ? name : without_prefix(name, "atomic_");
-    if (!rest) rest = without_prefix(name, "__atomic_");
-    if (!rest) rest = without_prefix(name, "__c11_atomic_");
+    const char *rest = name;
+    if (!is_method) rest = without_prefix(name + strspn(name, "_"), "atomic_");
     if (!rest) return NULL;
     if (text_ends_with(rest, "_explicit"))
         rest = text("%.*s", (int)(strlen(rest) - strlen("_explicit")), rest);

@@ -5,7 +5,19 @@
 #include "verify/weakest/descent.h"
 #include "verify/weakest/findings.h"
 
-static void add_limits(const struct tries *tries, struct weakest_report *report) {
+/* A thread's set-up is outside the model, so no search sees a release that only publishes it. */
+static bool may_hide_set_up(const struct tries *tries, const struct changes *changes) {
+    const struct contender *contender = tries->request.contender;
+    if (!contender || contender->entry->lock.kind == LB_BARRIER ||
+        (!contender->entry->lock.thread_size && !contender->entry->lock.thread_init))
+        return false;
+    for (size_t i = 0; i < tries->sites.count; i++)
+        if (site_written(&tries->sites.at[i]) & changes->at[i] & RELEASES) return true;
+    return false;
+}
+
+static void add_limits(const struct tries *tries, const struct changes *changes,
+                       struct weakest_report *report) {
     const struct exploration *passed = &tries->last_pass;
     for (size_t i = 0; i < passed->parts.count; i++) {
         const struct explored_part *part = &passed->parts.at[i];
@@ -18,6 +30,10 @@ static void add_limits(const struct tries *tries, struct weakest_report *report)
     if (tries->request.program)
         words_add(&report->notes, "A program is held only to its assertions, and to having no "
                                   "race, hang or crash.");
+    if (may_hide_set_up(tries, changes))
+        words_add(&report->notes,
+                  "Every thread's set-up is taken to come before the first use. If a thread may "
+                  "set up its node later, keep the release that publishes it.");
     if (tries->sites.system_calls > 0)
         words_add(&report->notes, "Operations inside system headers keep their orders.");
 }
@@ -81,7 +97,7 @@ static bool judge(struct tries *tries, bool wants_patch, struct weakest_report *
         return fail_as(error, ERROR_UNSUPPORTED,
                        "no search reached an atomic operation or a fence of its own");
     if (report->doubt) return true;
-    add_limits(tries, report);
+    add_limits(tries, &changes, report);
     return !wants_patch || add_patch(tries, edits, report, patch, error);
 }
 

@@ -65,8 +65,9 @@ static struct vector_clock reach_of(const struct event *read) {
 }
 
 /* How far a thread is held behind the read. Once it has read something that follows from it, Arm
- * holds back its releases and its writes to the same location, and after an acquire or a fence all
- * of its writes. The kernel branches on the word of a futex, which holds them all back too. */
+ * holds back its releases, its writes to the same location and its reads of what others wrote
+ * there, and after an acquire or a fence all of its writes. The kernel branches on the word of a
+ * futex, which holds them all back too. */
 struct hold {
     const struct location *location; /* Of the latest such read, or NULL. */
     bool holds_all;
@@ -79,9 +80,11 @@ static bool is_held_behind(const struct event *read, const struct event *write) 
     for (const struct event *event = read; event <= write; event++) {
         struct hold *hold = &holds[event->thread];
         const struct event *source = event->source;
-        bool follows = source && source->thread != event->thread && source->stamp >= read->stamp &&
-                       source != &source->location->initial && is_held[source - read];
-        if (event == read || follows) {
+        bool is_from_other = source && source->thread != event->thread;
+        bool reads_held = is_from_other && source->stamp >= read->stamp &&
+                          source != &source->location->initial && is_held[source - read];
+        bool reads_again = is_from_other && hold->location == event->location;
+        if (event == read || reads_held || reads_again) {
             hold->location = event->location;
             hold->holds_all |= order_acquires(event->order) || event->kind == OP_WAIT;
         }
