@@ -42,7 +42,8 @@ struct scenario {
      * the body for each round, on the same primitive. */
     unsigned turns, rounds, instances, permits;
     unsigned searched_turns; /* An exhaustive search takes this many by default, unless it is 0. */
-    bool starts_empty;       /* There are no permits. */
+    bool is_symmetric; /* Every thread asks the same of the primitive, which a search can use. */
+    bool starts_empty; /* There are no permits. */
     enum strain strain;
     unsigned weight; /* Sampling picks it this often, against the weights of the others. */
     /* An exhaustive search covers this many values of stage->variant. NULL means one. */

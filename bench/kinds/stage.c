@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct stage_state *stage;
 
@@ -16,8 +17,18 @@ struct thread_call *stage_begin_call(unsigned thread, const char *function, uint
     return call;
 }
 
+void stage_note_return(bool succeeded) {
+    if (stage->engine->note_return) stage->engine->note_return(succeeded);
+}
+
+void stage_clear(void *start, size_t bytes) {
+    memset(start, 0, bytes);
+    if (stage->engine->keep) stage->engine->keep(start, bytes);
+}
+
 void stage_end_call(unsigned thread, bool succeeded) {
     struct thread_call *call = &stage->calls[thread];
+    stage_note_return(succeeded);
     if (!succeeded && call->deadline_ns != NO_DEADLINE && stage->has_exact_deadlines &&
         stage->engine->now_ns() < call->deadline_ns)
         stage_end(ERROR_LOCK_FAILED, "%s gave up before its deadline", call->function);

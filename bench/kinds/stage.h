@@ -47,6 +47,10 @@ struct engine {
     /* Only one with a memory model of its own needs these, for stage_load and stage_store. */
     uint64_t (*load)(_Atomic uint64_t *word);
     void (*store)(_Atomic uint64_t *word, uint64_t value);
+
+    /* Only one that searches needs these, for stage_note_return and stage_clear. */
+    void (*note_return)(bool succeeded);
+    void (*keep)(const void *start, size_t bytes);
 };
 
 /* This is a thread's call into the primitive. */
@@ -66,7 +70,7 @@ extern struct stage_state {
     const struct engine *engine;
     const struct lock_set *locks;
     struct scenario scenario;
-    bool is_fixed; /* Nothing may be left to chance, and `variant` takes its place. */
+    bool is_fixed; /* It is a search, which tries each result of a draw, and each `variant`. */
     uint64_t variant;
     bool turns_vary, knows_order;
     bool has_exact_deadlines; /* Nothing but its deadline can make a timed call give up. */
@@ -93,6 +97,12 @@ extern struct stage_state {
 /* Call these around each call into the primitive. */
 struct thread_call *stage_begin_call(unsigned thread, const char *function, uint64_t deadline_ns);
 void stage_end_call(unsigned thread, bool succeeded);
+/* This is for a call that has returned, but is not ended. */
+void stage_note_return(bool succeeded);
+
+/* A kind's `reset` must clear every variable of its scenarios in this way. A search takes two
+ * states for the same if they agree in what was cleared. */
+void stage_clear(void *start, size_t bytes);
 
 /* Returns once all threads have come here. The second returns to each what thread 0 passed in. */
 void stage_meet(void);

@@ -1,6 +1,7 @@
 /* Starts and steps fibers, and carries out their atomic operations on real memory. */
 #include "simulator/fibers.h"
 
+#include "simulator/lasting_state.h"
 #include "simulator/library.h"
 #include "simulator/running.h"
 #include "simulator/switch.h"
@@ -190,11 +191,6 @@ struct operation *fiber_start_spawned(unsigned thread, const struct operation *s
     return launch(fiber, request->body);
 }
 
-static uint64_t hash_word(uint64_t hash, uint64_t word) {
-    __uint128_t product = (__uint128_t)(hash ^ word) * 0x9e3779b97f4a7c15;
-    return ((uint64_t)product ^ (uint64_t)(product >> 64)) + 0x2545f4914f6cdd1d;
-}
-
 __attribute__((no_sanitize("address"))) uint64_t
 fiber_fingerprint_through(unsigned thread, uint64_t (*view)(uint64_t word)) {
     const struct fiber *fiber = &fibers[thread];
@@ -213,6 +209,11 @@ fiber_fingerprint_through(unsigned thread, uint64_t (*view)(uint64_t word)) {
 
 uint64_t fiber_fingerprint(unsigned thread) {
     return fiber_fingerprint_through(thread, NULL);
+}
+
+void fiber_visit_data(unsigned thread, state_visitor *visit) {
+    visit(fibers[thread].data, sizeof(struct thread_data));
+    visit(fibers[thread].thread_locals, thread_locals.size);
 }
 
 bool fiber_stack_holds(unsigned thread, const void *address) {

@@ -36,5 +36,6 @@ void library_reset(void);
 /* Turns an operation's `pc`, or the address of a static variable, into an address in the library's
  * file, as system/symbols.h takes it. False when it lies outside the library. */
 bool library_file_address(uintptr_t address, uint64_t *in_file);
+bool library_holds_code(uintptr_t address);
 /* Whether the address is in the table that libstdc++ keeps for std::atomic's wait and notify. */
 bool library_is_atomic_wait_table(const void *address);

@@ -14,7 +14,7 @@ enum { MOST_WRITABLE_SEGMENTS = 4 };
 static struct {
     const char *path;
     bool is_mapped;
-    uintptr_t bias, start, end;
+    uintptr_t bias, start, end, code_start, code_end;
     struct segment {
         char *address, *copy;
         size_t size;
@@ -52,6 +52,8 @@ static void note_segment(const ElfW(Phdr) * header) {
     if (header->p_type != PT_LOAD) return;
     if (!loaded.start) loaded.start = start;
     loaded.end = start + header->p_memsz;
+    if (header->p_flags & PF_X && !loaded.code_start) loaded.code_start = start;
+    if (header->p_flags & PF_X) loaded.code_end = loaded.end;
     if (header->p_flags & PF_W && loaded.writable_count < MOST_WRITABLE_SEGMENTS)
         loaded.writable[loaded.writable_count++] = (struct segment){address, NULL, header->p_memsz};
 }
@@ -171,6 +173,18 @@ void *library_variables(size_t *bytes) {
     const struct segment *last = &loaded.writable[loaded.writable_count - 1];
     *bytes = last->size;
     return last->address;
+}
+
+void simulator_visit_state(unsigned threads, state_visitor *visit) {
+    for (size_t i = 0; i < loaded.writable_count; i++)
+        visit(loaded.writable[i].address, loaded.writable[i].size);
+    heap_visit(visit);
+    streams_visit(visit);
+    for (unsigned thread = 0; thread < threads; thread++) fiber_visit_data(thread, visit);
+}
+
+bool library_holds_code(uintptr_t address) {
+    return address >= loaded.code_start && address < loaded.code_end;
 }
 
 bool library_file_address(uintptr_t address, uint64_t *in_file) {

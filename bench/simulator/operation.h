@@ -46,7 +46,9 @@ enum operation_kind {
     OP_JOIN,  /* The driver keeps the thread until thread `operand` has reached OP_END. */
     OP_EXIT,  /* The program ends with the code `operand`. */
 
-    OP_OWN, /* The driver's own code on the thread asks for something, as it sees fit. */
+    /* The driver's own code on the thread asks for something, as it sees fit. With a `size`, it
+     * asks a search for each `result` below that. */
+    OP_OWN,
 
     /* A thread cannot be stepped past these three. */
     OP_FAIL,        /* An assertion failed or abort was called, as `message` says. */
@@ -94,10 +96,12 @@ struct operation {
     uint8_t kind, origin, update, order, failure_order; /* Each holds one of the enums above. */
     bool is_weak; /* This OP_SWAP may fail for no reason. The driver asks for that with `fails`. */
     bool fails;
-    bool retries;   /* After this OP_SWAP has failed, the thread does nothing but try it again. */
-    bool is_copy;   /* This OP_READ takes a part of a structure, which may well be unset. */
-    bool is_zeroed; /* Of OP_ALLOCATE. */
-    bool is_shared; /* This OP_WAIT or OP_WAKE lacks FUTEX_PRIVATE_FLAG. */
+    bool retries; /* After this OP_SWAP has failed, the thread does nothing but try it again. */
+    bool is_copy; /* This OP_READ takes a part of a structure, which may well be unset. */
+    bool has_returned; /* This OP_OWN follows a call of the library, whose result is `expected`. */
+    uint8_t fence_after; /* The driver may note an enum order here. */
+    bool is_zeroed;      /* Of OP_ALLOCATE. */
+    bool is_shared;      /* This OP_WAIT or OP_WAKE lacks FUTEX_PRIVATE_FLAG. */
     /* A signal may end this OP_WAIT or OP_SLEEP, with WAIT_INTERRUPTED. Its caller would see EINTR.
      */
     bool is_interruptible;

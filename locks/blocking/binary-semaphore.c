@@ -52,7 +52,7 @@ static void wait_a_while(atomic_uint *word, unsigned place, uint64_t *napped_ns,
     }
     uint64_t length_ns = (uint64_t)NAP_PER_PLACE_NS * (place + 1);
     nap(length_ns);
-    *napped_ns += length_ns;
+    if (*napped_ns < NAP_LIMIT_NS) *napped_ns += length_ns;
 }
 
 static void acquire_in_order(struct semaphore *semaphore) {

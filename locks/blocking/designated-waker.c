@@ -37,11 +37,14 @@ static bool change(struct mutex *mutex, unsigned from, unsigned to) {
                                                    memory_order_relaxed);
 }
 
-static void delay(unsigned attempts) {
-    if (attempts < PAUSES_BEFORE_YIELDING)
-        lb_pause();
-    else
+/* Returns the next number of attempts, which stops rising once it makes no difference. */
+static unsigned delay(unsigned attempts) {
+    if (attempts == PAUSES_BEFORE_YIELDING) {
         lb_yield();
+        return attempts;
+    }
+    lb_pause();
+    return attempts + 1;
 }
 
 /* The caller has locked the queue. */
@@ -71,7 +74,7 @@ static void acquire_slowly(struct mutex *mutex, struct sleeper *me) {
             attempts = 0;
             continue;
         }
-        delay(attempts++);
+        attempts = delay(attempts);
     }
 }
 
@@ -102,7 +105,7 @@ static void wake_first(struct mutex *mutex) {
 
 static void release(void *lock, void *self) {
     if (change(lock, HELD, 0)) return;
-    for (unsigned attempts = 0;; attempts++) {
+    for (unsigned attempts = 0;;) {
         unsigned old = look(lock);
         if (!(old & WAITING) || old & WAKER) {
             if (change(lock, old, old - HELD)) return;
@@ -110,7 +113,7 @@ static void release(void *lock, void *self) {
             wake_first(lock);
             return;
         }
-        delay(attempts);
+        attempts = delay(attempts);
     }
 }
 

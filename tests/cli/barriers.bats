@@ -89,7 +89,7 @@ has_barrier() {
     local ours=combining-tree:fan_in=2
     if in_ci; then
         exits 0 lockbench explore --locks=barrier,pthread-barrier --threads=13
-        ours+=,$(basename -s .c "$ROOT"/locks/barrier/*.c | sed -E 's/^central-(yield|sleep)$/&:spin_ns=0/' | paste -sd,)
+        ours+=,$(basename -s .c "$ROOT"/locks/barrier/*.c | paste -sd,)
     fi
     exits 0 lockbench explore --locks="$ours" --exhaustive --budget=20min
     (($(grep -cE '^  3 threads x 2 +ok +complete' <<<"$output") == $(tr , '\n' <<<"$ours" | wc -l)))

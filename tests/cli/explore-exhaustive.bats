@@ -56,21 +56,53 @@ program_fails_if_broken() {
     says 'INCOMPLETE .*other random numbers were not searched'
 }
 
-@test "a search of a lock that reads the clock names its clock, and is not called complete" {
-    exits 0 lockbench explore --locks="$FIXTURES/timed.c" --exhaustive --threads=2 --turns=1
-    says '2 threads x 1 +ok +for one clock'
+@test "a failed round is no progress for a dead local, or for a store of what was there" {
+    exits 0 lockbench explore --program="$FIXTURES/loops.c" --exhaustive --cflags=-DDEAD_LOCAL
+    says 'complete: 6 executions'
+    exits 0 lockbench explore --program="$FIXTURES/loops.c" --exhaustive --cflags=-DSAME_STORE
+    says 'complete: 6 executions'
+}
+
+@test "a loop that counts has its exits tried, unless its count matters or has no end" {
+    flags=(--program="$FIXTURES/loops.c" --exhaustive)
+    exits 0 lockbench explore "${flags[@]}" --cflags='-DLIMIT=spins<50000 -DFATAL=-1'
+    says 'ok +complete'
+    exits 1 lockbench explore "${flags[@]}" --cflags='-DLIMIT=spins<50000 -DFATAL=50000'
+    says 'every schedule +FAILED .*spins != FATAL'
+    says "repeats that round, up to its loop's last"
+    exits 1 lockbench explore "${flags[@]}" --cflags='-DLIMIT=spins<50000 -DFATAL=23 -DTHREADS=2'
+    says 'FAILED .*spins != FATAL'
+    exits 0 lockbench explore "${flags[@]}" --cflags=-DFEW_TRIES
+    exits 3 lockbench explore "${flags[@]}" --cflags='-DLIMIT=1 -DFATAL=-1' --budget=300ms
+}
+
+@test "a search is complete for code that compares times, but not for code that stores them" {
+    only_unsanitized
+    flags=(--locks="$FIXTURES/timed.c" --exhaustive --threads=2 --turns=1)
+    exits 0 lockbench explore "${flags[@]}"
+    says '2 threads x 1 +ok +complete'
     says 'It reads the clock at timed.c:[0-9]+'
+    exits 0 lockbench explore "${flags[@]}" --cflags=-DKEEPS_THE_TIME
+    says '2 threads x 1 +ok +for one clock'
     [[ $output != *complete:* ]]
 }
 
-@test "a search follows a loop with timeouts, and leaves what comes before a limit to sampling" {
+@test "a search that cannot finish leaves its share of the budget to the others" {
+    only_unsanitized
+    in_ci || skip "runs in CI"
+    exits 3 lockbench explore --locks=cas-only --exhaustive --threads=16,2 --turns=2 --budget=6s
+    says '16 threads x 2 +INCOMPLETE +the budget ended'
+    says '2 threads x 2 +ok +complete'
+}
+
+@test "a search follows a loop with timeouts, and what comes before a limit" {
     flags=(--locks="$FIXTURES/timed.c" --exhaustive --threads=2 --turns=1)
     exits 1 lockbench explore "${flags[@]}" --cflags=-DAFTER_A_NAP
     says '2 threads x 1 +FAILED +broken exclusion'
     exits 1 lockbench explore "${flags[@]}" --cflags=-DNEVER_RELEASED
     says '2 threads x 1 +FAILED +deadlock'
-    exits 1 lockbench explore "${flags[@]}" --cflags=-DBEFORE_THE_LIMIT
-    says 'short schedule [0-9]+ +FAILED +broken exclusion'
+    exits 1 lockbench explore --locks="$FIXTURES/timed.c" --exhaustive --cflags=-DBEFORE_THE_LIMIT
+    says '2 threads x 2 +FAILED +broken exclusion'
 }
 
 @test "a program's failed assertion is found" {

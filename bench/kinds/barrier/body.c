@@ -4,7 +4,7 @@
 static struct { alignas(LB_CACHE_LINE) _Atomic uint64_t round; } entered[MAX_STAGE_THREADS];
 
 void barrier_reset(void) {
-    for (unsigned i = 0; i < stage->locks->threads; i++) entered[i].round = 0;
+    stage_clear(entered, stage->locks->threads * sizeof *entered);
 }
 
 static uint64_t round_of(size_t thread) {

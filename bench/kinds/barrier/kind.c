@@ -82,7 +82,7 @@ static const struct scenario scenarios[] = {
     {NULL, contend, FOR_CONTENTION},
     {NULL, take_many_rounds, FOR_MANY_USES, 2},
     {NULL, walk_by_rounds, FOR_CARRIES, 2, .counts = "round"},
-    {NULL, barrier_take_rounds, FOR_SEARCH, .searched_turns = 2},
+    {NULL, barrier_take_rounds, FOR_SEARCH, .searched_turns = 2, .is_symmetric = true},
     {0},
 };
 

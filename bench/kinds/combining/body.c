@@ -17,21 +17,17 @@ static struct caller {
         void (*inside)(unsigned caller);
     } requests[2];
     unsigned calls;
-    char entering[40]; /* These are the words for a trace. */
 } callers[MAX_STAGE_THREADS];
 
 static struct holders running[MOST_INSTANCES];
+static char entering[MAX_STAGE_THREADS][40]; /* These are the words for a trace. */
 
 void combining_reset(void) {
-    for (size_t i = 0; i < MOST_INSTANCES; i++) running[i].readers_and_writers = 0;
-    for (unsigned thread = 0; thread < stage->locks->threads; thread++) {
-        struct caller *caller = &callers[thread];
-        caller->requests[0].progress = caller->requests[1].progress = NOT_ASKED;
-        caller->calls = 0;
-        if (!*caller->entering)
-            snprintf(caller->entering, sizeof caller->entering, "ENTERS thread %u's section",
-                     thread);
-    }
+    stage_clear(running, sizeof running);
+    stage_clear(callers, stage->locks->threads * sizeof *callers);
+    for (unsigned thread = 0; thread < stage->locks->threads; thread++)
+        if (!*entering[thread])
+            snprintf(entering[thread], sizeof *entering, "ENTERS thread %u's section", thread);
 }
 
 const char *combining_name_item(size_t item) {
@@ -88,7 +84,7 @@ static unsigned caller_of(const void *argument, unsigned index) {
 
 /* An overlap is looked for first, because a race would be blamed on a memory order. */
 static void enter_section(struct request *request, unsigned caller) {
-    stage->engine->step(callers[caller].entering);
+    stage->engine->step(entering[caller]);
     if (move_on(request, BEGUN) != ASKED)
         stage_end(ERROR_LOCK_FAILED, "a section of thread %u ran twice", caller);
     const char *overlap = holders_enter(&running[request->use.instance], false, 1);

@@ -1,8 +1,6 @@
 /* Makes the calls of a condition variable on the stage, and knows when a waiter should be awake. */
 #include "kinds/condition/body.h"
 
-#include <string.h>
-
 /* A search has at most one spurious wake-up, so a wait that ends this often does so by itself. */
 enum { MOST_SEARCHED_IDLE_WAITS = 16 };
 
@@ -15,8 +13,8 @@ static struct member {
 static uint64_t wake_ups; /* It is counted under the lock. */
 
 void condition_calls_reset(void) {
-    memset(members, 0, stage->locks->threads * sizeof *members);
-    wake_ups = 0;
+    stage_clear(members, stage->locks->threads * sizeof *members);
+    stage_clear(&wake_ups, sizeof wake_ups);
 }
 
 void monitor_enter(unsigned thread) {
@@ -76,6 +74,7 @@ bool monitor_wait(unsigned thread, size_t condition, predicate *is_ready, uint64
     me->is_ready = is_ready;
     me->is_inside = me->is_overtaken = false;
     bool is_woken = call_wait(thread, condition, deadline_ns);
+    stage_note_return(is_woken);
     me->is_inside = true;
     me->is_ready = NULL;
     bool is_idle = is_woken && wake_ups == wake_ups_before;

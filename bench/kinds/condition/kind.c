@@ -87,8 +87,9 @@ static const struct scenario scenarios[] = {
 
     {"signal", condition_hand_out, FOR_SEARCH, .count_variants = also_with_broadcasts,
      .hang_means = LOST},
-    {"stolen", condition_relieve, FOR_SEARCH, .hang_means = STOLEN},
-    {"to all", condition_meet, FOR_SEARCH, .count_variants = held_or_not, .hang_means = MISSED},
+    {"stolen", condition_relieve, FOR_SEARCH, .is_symmetric = true, .hang_means = STOLEN},
+    {"to all", condition_meet, FOR_SEARCH, .is_symmetric = true, .count_variants = held_or_not,
+     .hang_means = MISSED},
     {"queue", condition_collect, FOR_SEARCH, .turns = 1, .count_variants = held_or_not,
      .hang_means = LOST},
     {"timeout", condition_race_timeouts, FOR_SEARCH, .applies = can_time_out,

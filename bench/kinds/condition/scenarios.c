@@ -16,7 +16,8 @@ static uint64_t awaited_arrivals[MAX_STAGE_THREADS];
 
 void condition_reset(void) {
     condition_calls_reset();
-    shared = (struct shared){0};
+    stage_clear(&shared, sizeof shared);
+    stage_clear(awaited_arrivals, stage->locks->threads * sizeof *awaited_arrivals);
 }
 
 static bool has_item(unsigned thread) {

@@ -7,13 +7,19 @@ enum { READER = 1, WRITER = 1 << 16, MOST_INSTANCES = 2 };
 enum { QUICK_TRIES = 100, MOST_FAILED_TRIES = 1000 };
 
 static struct holders inside[MOST_INSTANCES];
+static struct {
+    unsigned turns_left;
+    bool has_other_way;
+} drawn;
 struct loose_permits loose_permits;
 atomic_uint optimistic_readers;
 
 void lock_reset(void) {
-    for (size_t i = 0; i < MOST_INSTANCES; i++) inside[i].readers_and_writers = 0;
-    loose_permits.given = loose_permits.taken = 0;
-    optimistic_readers = 0;
+    stage_clear(inside, sizeof inside);
+    stage_clear(&drawn, sizeof drawn);
+    drawn.turns_left = stage->locks->threads * stage->scenario.turns;
+    stage_clear(&loose_permits, sizeof loose_permits);
+    stage_clear(&optimistic_readers, sizeof optimistic_readers);
 }
 
 const char *lock_function(const struct lb_lock *lock, unsigned way) {
@@ -186,19 +192,27 @@ void lock_expect_refusal_of_writers(unsigned thread) {
     lock_expect_refusal(thread, WAY_TIMED, 0);
 }
 
-/* In a search, each turn takes the next digit of a number as its way, and 0 is left to the search
- * with plain turns alone. Otherwise half of the ways that may fail give way to one that may hang.
- */
-enum way lock_next_way(unsigned thread, unsigned turn) {
+/* The search with plain turns alone is a scenario of its own, so here the last turn to be drawn is
+ * not plain if all the others are. A scenario's own way is taken just once. */
+static enum way searched_way(void) {
     const struct scenario *scenario = &stage->scenario;
+    enum way ways[WAYS] = {WAY_PLAIN, scenario->way};
+    unsigned count = scenario->takes_any_way ? lock_ways(&stage->locks->lock, false, ways) : 2;
+    if (!scenario->takes_any_way && (!scenario->way || drawn.has_other_way)) return WAY_PLAIN;
+    unsigned first = !drawn.has_other_way && --drawn.turns_left == 0;
+    enum way way = ways[first + stage_draw(count - first)];
+    drawn.has_other_way |= way != WAY_PLAIN;
+    if (drawn.has_other_way) drawn.turns_left = 0;
+    return way;
+}
+
+/* Half of the ways that may fail give way to one that may hang. */
+enum way lock_next_way(void) {
+    const struct scenario *scenario = &stage->scenario;
+    if (stage->is_fixed) return searched_way();
     if (!scenario->takes_any_way) return scenario->way && stage_draw(4) ? scenario->way : WAY_PLAIN;
     enum way ways[WAYS];
-    unsigned count = lock_ways(&stage->locks->lock, !stage->is_fixed, ways);
-    if (stage->is_fixed) {
-        uint64_t digits = stage->variant + 1;
-        for (unsigned i = 0; i < thread * scenario->turns + turn; i++) digits /= count;
-        return ways[digits % count];
-    }
+    unsigned count = lock_ways(&stage->locks->lock, true, ways);
     enum way way = ways[stage_draw(count)];
     if (way == WAY_PLAIN || way == WAY_SHARED || stage_draw(2)) return way;
     return way_is_shared(way) ? WAY_SHARED : WAY_PLAIN;
@@ -207,7 +221,8 @@ enum way lock_next_way(unsigned thread, unsigned turn) {
 /* A deadline that is a day away rescues nobody before the lock is taken to hang. */
 uint64_t lock_any_timeout_ns(enum way way) {
     if (way != WAY_TIMED) return 0;
-    return stage_draw(4) == 0 ? SECOND * 60 * 60 * 24 : stage->engine->any_timeout_ns();
+    return !stage->is_fixed && stage_draw(4) == 0 ? SECOND * 60 * 60 * 24
+                                                  : stage->engine->any_timeout_ns();
 }
 
 bool lock_take_turn(struct use use) {
@@ -221,7 +236,7 @@ bool lock_take_turn(struct use use) {
 void lock_take_turns(unsigned thread) {
     unsigned turn = 0, turns = stage_turns();
     do {
-        lock_take_turn((struct use){thread, lock_next_way(thread, turn)});
+        lock_take_turn((struct use){thread, lock_next_way()});
         stage_delay(DELAY_BETWEEN);
     } while (++turn < turns && stage->engine->has_time());
 }

@@ -57,7 +57,7 @@ void lock_expect_refusal(unsigned thread, enum way way, uint64_t timeout_ns);
 void lock_expect_refusal_of_writers(unsigned thread);
 
 /* Returns the way for a thread's turn, as the scenario has it, and a timeout to go with a way. */
-enum way lock_next_way(unsigned thread, unsigned turn);
+enum way lock_next_way(void);
 uint64_t lock_any_timeout_ns(enum way way);
 /* Makes one attempt, and if that succeeds stays inside for a moment and leaves. */
 bool lock_take_turn(struct use use);

@@ -18,12 +18,9 @@ static bool validate(const struct lb_lock *lock, struct error *error) {
     return true;
 }
 
-static uint64_t count_mixes(const struct lb_lock *lock, unsigned all_turns) {
+static bool has_other_ways(const struct lb_lock *lock) {
     enum way ways[WAYS];
-    uint64_t mixes = 1;
-    for (unsigned i = 0; i < all_turns && mixes < UINT64_MAX / WAYS; i++)
-        mixes *= lock_ways(lock, false, ways);
-    return mixes - 1;
+    return lock_ways(lock, false, ways) > 1;
 }
 
 static void walk_behind_writer(unsigned thread) {
@@ -59,10 +56,12 @@ static const struct scenario scenarios[] = {
      .failure_means = "with two locks"},
     {NULL, lock_contend, FOR_CONTENTION, .takes_any_way = true},
     {NULL, lock_contend_for_many_uses, FOR_MANY_USES, 2},
-    {NULL, lock_take_turns, FOR_SEARCH},
-    {"any way", lock_take_turns, FOR_SEARCH, .takes_any_way = true, .count_variants = count_mixes},
+    {NULL, lock_take_turns, FOR_SEARCH, .is_symmetric = true},
+    {"any way", lock_take_turns, FOR_SEARCH, .takes_any_way = true, .applies = has_other_ways,
+     .is_symmetric = true},
+    {"timed", lock_take_turns, FOR_SEARCH, .ways = TIMED, .is_symmetric = true},
     {"freed", lock_free_after_last, FOR_SEARCH, .applies = lock_claims_safe_to_free, .turns = 1,
-     .frees = true},
+     .frees = true, .is_symmetric = true},
     {0},
 };
 
@@ -71,12 +70,14 @@ static const char *describe_search(const struct lb_lock *lock, struct words *lef
     struct words names = {0};
     for (unsigned i = 0; i < lock_ways(lock, false, ways); i++)
         words_add(&names, lock_function(lock, ways[i]));
-    if (lock->acquire_until) words_add(left_out, "acquire_until");
+    if (lock->acquire_until) words_add(left_out, "several timed calls");
     if (lock->release_n) words_add(left_out, "more than one permit");
     if (lock->fifo) words_add(left_out, "the FIFO claim");
     words_add(left_out, "two locks at once");
     const char *mix = text(", and \"any way\" is every mix of %s", words_in_prose(names, WAYS));
-    return text("\"x N\" is each thread's number of acquisitions%s.", names.count > 1 ? mix : "");
+    return text("\"x N\" is each thread's number of acquisitions%s.%s", names.count > 1 ? mix : "",
+                lock->acquire_until ? "\n  In \"timed\", any one of them is by acquire_until."
+                                    : "");
 }
 
 KIND(.name = "lock", .declared = LB_LOCK, .is_offered = is_offered, .validate = validate,

@@ -21,8 +21,7 @@ void lock_mix_with_plain(unsigned thread) {
 
 /* The first lock is always taken first, and either is released first. */
 static void hold_both(unsigned thread) {
-    struct use uses[] = {{thread, lock_next_way(thread, 0), 0},
-                         {thread, lock_next_way(thread, 0), 1}};
+    struct use uses[] = {{thread, lock_next_way(), 0}, {thread, lock_next_way(), 1}};
     unsigned held = 0;
     for (; held < 2 && lock_attempt(uses[held], lock_any_timeout_ns(uses[held].way)); held++)
         lock_enter(uses[held]);
@@ -37,7 +36,7 @@ void lock_use_two(unsigned thread) {
     do {
         unsigned which = stage_draw(4);
         if (which < 2)
-            lock_take_turn((struct use){thread, lock_next_way(thread, turn), which});
+            lock_take_turn((struct use){thread, lock_next_way(), which});
         else
             hold_both(thread);
     } while (++turn < turns && stage->engine->has_time());
@@ -132,7 +131,7 @@ void lock_serve_in_order(unsigned thread) {
 /* A reader that comes last cannot know that the other readers have left until it has been a
  * writer. */
 void lock_free_after_last(unsigned thread) {
-    struct use use = {thread, way_is_shared(lock_next_way(thread, 0)) ? WAY_SHARED : WAY_PLAIN};
+    struct use use = {thread, way_is_shared(lock_next_way()) ? WAY_SHARED : WAY_PLAIN};
     lock_hold(use);
     bool is_last = ++stage->uses == stage->locks->threads;
     stage_delay(DELAY_INSIDE);
@@ -156,5 +155,5 @@ void lock_contend(unsigned thread) {
         lock_leave((struct use){thread});
     }
     while (lock_ways(&stage->locks->lock, true, ways) > 1 && stage->uses++ < 2 * goal + threads)
-        lock_take_turn((struct use){thread, lock_next_way(thread, 0)});
+        lock_take_turn((struct use){thread, lock_next_way()});
 }

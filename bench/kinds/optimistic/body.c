@@ -6,7 +6,7 @@
 static _Atomic uint64_t writes;
 
 void optimistic_reset(void) {
-    writes = 0;
+    stage_clear(&writes, sizeof writes);
 }
 
 uint64_t optimistic_writes(void) {
@@ -72,7 +72,7 @@ static void take_searched_turn(unsigned thread, unsigned turn) {
 }
 
 static void take_any_turn(unsigned thread, unsigned turn) {
-    struct use use = {thread, lock_next_way(thread, turn)};
+    struct use use = {thread, lock_next_way()};
     if (stage_draw(2))
         optimistic_read(thread, linger);
     else if (way_is_shared(use.way))

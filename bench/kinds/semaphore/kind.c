@@ -20,7 +20,7 @@ static void give(unsigned thread, unsigned permits) {
 }
 
 static void take(unsigned thread) {
-    struct use use = {thread, lock_next_way(thread, 0)};
+    struct use use = {thread, lock_next_way()};
     if (way_is_shared(use.way) || !lock_attempt(use, lock_any_timeout_ns(use.way)))
         lock_acquire((struct use){thread});
     stage->engine->step("TAKES a permit");

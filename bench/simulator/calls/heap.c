@@ -182,6 +182,12 @@ void *heap_outside_arena(size_t *bytes) {
     return start;
 }
 
+void heap_visit(state_visitor *visit) {
+    for (unsigned number = 0; number < fiber_arena_count; number++)
+        if (arenas[number].used) visit(arenas[number].start, arenas[number].used);
+    visit(arenas[MAX_FIBERS].start, arenas[MAX_FIBERS].used);
+}
+
 void heap_remember(void) {
     remembered_size = arenas[MAX_FIBERS].used;
     remembered = pool_alloc(remembered_size, 1);

@@ -1,6 +1,7 @@
 /* Formatting, and printing to the standard streams of C and C++, which are the only ones that a
  * library can have. The same output from thousands of runs would help nobody, so it is dropped. */
 #include "simulator/calls/models.h"
+#include "simulator/lasting_state.h"
 #include "system/text.h"
 
 #include <dlfcn.h>
@@ -194,6 +195,11 @@ void streams_remember(void) {
         cpp_streams[i] = dlsym(RTLD_DEFAULT, names[i]);
         remembered_streams[i] = *cpp_streams[i];
     }
+}
+
+void streams_visit(state_visitor *visit) {
+    for (size_t i = 0; i < CPP_STREAMS && cpp_streams[i]; i++)
+        visit(cpp_streams[i], sizeof *cpp_streams[i]);
 }
 
 void streams_reset(void) {

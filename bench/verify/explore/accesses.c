@@ -14,15 +14,18 @@ static bool can_be_atomic(const struct operation *operation) {
            (uintptr_t)operation->address % size == 0;
 }
 
+bool execution_is_racy(const struct operation *operation) {
+    return lesson_applies(LESSON_RACY, operation->address, operation->size) &&
+           can_be_atomic(operation);
+}
+
 /* libstdc++'s notify looks for waiters with no fence after the caller's store. The standard
  * promises that no wake-up is lost there, and a lock is not to blame for its library, so it gets
  * one. */
 static void adjust_operation(struct operation *operation) {
     if (operation->kind > OP_SWAP || execution.memory == MEMORY_UNTRACKED) return;
     if (operation->kind <= OP_WRITE) {
-        if (!lesson_applies(LESSON_RACY, operation->address, operation->size) ||
-            !can_be_atomic(operation))
-            return;
+        if (!execution_is_racy(operation)) return;
         operation->kind = operation->kind == OP_READ ? OP_LOAD : OP_STORE;
     }
     if (operation->origin == ORIGIN_VOLATILE && !execution.volatile_pc)
@@ -43,6 +46,7 @@ void execution_arrive(unsigned thread) {
 
 void execution_resume(unsigned thread) {
     execution.steps++;
+    if (execution.on_resume) execution.on_resume(thread);
     uint64_t progress = execution.progress;
     if (order_table && execution.memory == MEMORY_C11) orders_leave(thread);
     fiber_step(thread);

@@ -15,7 +15,7 @@ uint64_t execution_wake_variants(unsigned thread);
 
 struct decision {
     struct event *write; /* One of the candidates, or NULL for the newest. */
-    uint64_t variant;    /* Which sleepers are woken. An odd one makes a spurious return EINTR. */
+    uint64_t variant;    /* Which sleepers are woken, or what OP_OWN gives. See step_wait too. */
     bool spurious;       /* A weak compare-and-swap fails, or a wait returns, for no reason. */
     bool is_known_allowed;
 };
@@ -25,6 +25,8 @@ bool step_atomic_access(unsigned thread, struct decision decision);
 bool step_wait(unsigned thread, struct decision decision);
 void step_wake(unsigned thread, uint64_t variant);
 
+/* Whether this plain access counts as a relaxed atomic one. */
+bool execution_is_racy(const struct operation *operation);
 /* Takes note of the operation at which the thread has stopped. */
 void execution_arrive(unsigned thread);
 /* Lets the thread's fiber carry out its operation and run up to the next one. */

@@ -1,13 +1,13 @@
 /* Lists the decisions at a choice point, and finds the reads that are worth postponing. */
 #include "verify/explore/choices.h"
 
-#include "verify/explore/steps.h"
-
 bool is_choice_point(unsigned thread) {
     const struct execution_thread *state = &execution.threads[thread];
     enum operation_kind kind = state->operation->kind;
     if (kind == OP_WAIT) return state->state != THREAD_WOKEN;
-    return kind == OP_WAKE || (kind >= OP_LOAD && kind <= OP_SWAP);
+    if (kind == OP_OWN) return state->operation->size > 0;
+    if (kind == OP_LOAD) return !habits_pass_over(state->operation);
+    return kind == OP_WAKE || kind == OP_CLOCK || (kind >= OP_STORE && kind <= OP_SWAP);
 }
 
 static bool touches_only_queue(unsigned thread) {
@@ -15,7 +15,7 @@ static bool touches_only_queue(unsigned thread) {
     return state->operation->kind == OP_WAKE || state->state == THREAD_SLEEPS;
 }
 
-static bool is_queue_new(const struct operation *operation, uint32_t since) {
+bool is_queue_new(const struct operation *operation, uint32_t since) {
     if (operation->kind != OP_WAIT && operation->kind != OP_WAKE) return false;
     const struct location *queue = shadow_queue(operation->address);
     return !queue || queue->written_stamp >= since;
@@ -23,20 +23,28 @@ static bool is_queue_new(const struct operation *operation, uint32_t since) {
 
 bool has_new_write(unsigned thread, uint32_t since) {
     if (is_queue_new(execution.threads[thread].operation, since)) return true;
-    if (touches_only_queue(thread)) return false;
+    if (touches_only_queue(thread) || execution.threads[thread].operation->kind == OP_CLOCK)
+        return false;
     const struct location *location = execution_location(thread);
     return !location || location->written_stamp >= since;
 }
 
-static bool list_queue_choices(unsigned thread, struct choices *choices) {
-    bool wakes = execution.threads[thread].operation->kind == OP_WAKE;
-    uint64_t variants = wakes ? execution_wake_variants(thread) : 1;
+static bool list_variants(uint64_t variants, struct choices *choices) {
     if (variants > MAX_CANDIDATES) {
         execution_end(ENDING_UNSUPPORTED, "a futex wake has too many sleepers to pick from");
         return false;
     }
     for (uint64_t variant = 0; variant < variants; variant++)
         choices->at[choices->count++] = (struct decision){.variant = variant};
+    choices->has_newest = true;
+    return true;
+}
+
+/* The variant of each is its advance. */
+static bool list_clock_choices(const struct site *site, struct choices *choices) {
+    for (unsigned i = 0; !habits.has_one_clock && i < site->advance_count; i++)
+        choices->at[choices->count++] = (struct decision){.variant = site->advances_ns[i]};
+    choices->at[choices->count++] = (struct decision){.variant = CLOCK_LEAP};
     choices->has_newest = true;
     return true;
 }
@@ -48,7 +56,12 @@ bool list_choices(unsigned thread, uint32_t since, bool allows_spurious, struct 
     choices->count = 0;
     choices->location = NULL;
     choices->has_newest = false;
-    if (touches_only_queue(thread)) return list_queue_choices(thread, choices);
+    if (operation->kind == OP_CLOCK)
+        return list_clock_choices(habits_of_site(operation->pc), choices);
+    if (operation->kind == OP_OWN) return list_variants(operation->size, choices);
+    if (touches_only_queue(thread))
+        return list_variants(operation->kind == OP_WAKE ? execution_wake_variants(thread) : 1,
+                             choices);
     if (!(choices->location = execution_location(thread))) return false;
     struct event *writes[MAX_CANDIDATES];
     unsigned count = execution_candidates(thread, choices->location, writes, MAX_CANDIDATES);
@@ -100,7 +113,7 @@ void note_possible_write(struct choice_point *points, uint32_t count, struct loc
     const struct vector_clock *depends_on = &graph.threads[last->thread].depends_on;
     if (operation->kind == OP_LOAD) return;
     for (struct choice_point *point = points; point < last; point++) {
-        if (point->may_postpone || !point->reads || point->thread == last->thread ||
+        if (!awaits_writer(point) || point->thread == last->thread ||
             depends_on->at[point->thread] > point->tick)
             continue;
         point->may_postpone = (last->queue && point->queue == last->queue) ||

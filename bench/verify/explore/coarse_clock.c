@@ -5,7 +5,7 @@
 #include "system/random.h"
 #include "verify/explore/execution.h"
 
-/* A period begins with each reading. It is whole seconds long, and a multiple of 2^22 ns, so that
+/* A period begins with each leap. It is whole seconds long, and a multiple of 2^22 ns, so that
  * neither a timespec's nanoseconds nor the low bits of a time change from one to the next. The
  * first is in the year 2021, so that times are far from the numbers that code counts with. */
 enum { PERIOD_SECONDS = 8192, FIRST_PERIOD = 200000, PERIODS_AHEAD = 1000, MOST_PERIODS_HELD = 64 };
@@ -16,18 +16,23 @@ static struct {
     unsigned held_count;
 } periods;
 
-void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread) {
+static uint64_t time_of(const struct coarse_clock *clock) {
+    return clock->now_ns ? clock->now_ns : FIRST_PERIOD * PERIOD_NS;
+}
+
+void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread, uint64_t advance_ns) {
     const struct execution_thread *state = &execution.threads[thread];
     const struct operation *operation = state->operation;
     bool sleeps = operation->kind == OP_SLEEP || state->state == THREAD_SLEEPS;
     if (sleeps && operation->deadline_ns != NEVER && operation->deadline_ns > clock->slept_until_ns)
         clock->slept_until_ns = operation->deadline_ns;
     if (operation->kind == OP_CLOCK) {
-        if (clock->now_ns < clock->slept_until_ns) clock->now_ns = clock->slept_until_ns;
-        uint64_t next = clock->now_ns / PERIOD_NS + 1;
-        clock->now_ns = (next > FIRST_PERIOD ? next : FIRST_PERIOD) * PERIOD_NS;
+        uint64_t earliest_ns = time_of(clock);
+        if (earliest_ns < clock->slept_until_ns) earliest_ns = clock->slept_until_ns;
+        if (advance_ns == CLOCK_LEAP) advance_ns = PERIOD_NS - earliest_ns % PERIOD_NS;
+        *clock = (struct coarse_clock){earliest_ns + advance_ns, .earliest_ns = earliest_ns};
     }
-    fiber_world.now_ns = clock->now_ns;
+    fiber_world.now_ns = time_of(clock);
 }
 
 /* The length of a period in the unit in which the word is a time, or zero if it is none. */
@@ -66,6 +71,8 @@ uint64_t coarse_clock_fingerprint(const struct coarse_clock *clock, unsigned thr
     if (clock->now_ns == 0) return fiber_fingerprint(thread);
     periods.current = clock->now_ns / PERIOD_NS;
     periods.held_count = 0;
+    note_period(clock->now_ns);
     fiber_fingerprint_through(thread, note_period);
-    return fiber_fingerprint_through(thread, with_period_ranked);
+    return fiber_fingerprint_through(thread, with_period_ranked) +
+           with_period_ranked(clock->now_ns);
 }

@@ -1,17 +1,21 @@
-/* The one clock that the exhaustive search offers. Each thread has its own, so that its readings do
- * not depend on the order of the others' steps. Over two hours pass between any two readings, so
- * every time limit has run out by the next one. Then only the order of the times that a thread
- * remembers matters, and a loop that reads the clock can come back to the same state. */
+/* The clock of the exhaustive search. Each thread has its own, so that its readings do not depend
+ * on the order of the others' steps. A reading either leaps over two hours, so that every time
+ * limit has run out, or advances by one of the few amounts that make a difference at its site (see
+ * twins.h). After a leap only the order of the times that a thread remembers matters, so a loop
+ * that reads the clock can come back to the same state. */
 #pragma once
 #include <stdint.h>
+
+static const uint64_t CLOCK_LEAP = UINT64_MAX;
 
 struct coarse_clock {
     uint64_t now_ns; /* The last reading, or zero before the first. */
     uint64_t slept_until_ns;
+    uint64_t earliest_ns; /* What the last reading would have been with no advance. */
 };
 
-/* Call before each step of the thread. It sets fiber_world.now_ns. */
-void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread);
+/* Call before each step of the thread. It sets fiber_world.now_ns. Only a reading advances. */
+void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread, uint64_t advance_ns);
 
 /* As fiber_fingerprint, but a past time counts only by its place among the thread's other times.
  * It knows times in nanoseconds and in seconds. One in another unit makes the state look new. */

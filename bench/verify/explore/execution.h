@@ -22,11 +22,15 @@ struct needless_wait {
 /* What is being explored: a lock in one of its scenarios, or a program. */
 struct subject {
     void (*begin)(void);  /* Resets everything, and calls execution_add_thread for each thread. */
-    void (*finish)(void); /* After all threads have ended. It may be NULL, like the next four. */
+    void (*finish)(void); /* After all threads have ended. It may be NULL, like the next six. */
     void (*serve)(unsigned thread, struct operation *own);
     void (*on_waiting)(unsigned thread); /* It pauses or sleeps, having written in this call. */
     const char *(*name_of)(const void *address); /* NULL for an address that it does not know. */
     struct needless_wait (*needless_wait)(unsigned thread);
+    /* A hash of its own state, for merging.h. It may use past.h. */
+    uint64_t (*digest)(void);
+    /* Finds the thread whose own memory, other than a stack or the heap, holds the address. */
+    bool (*owner_of)(const void *address, unsigned *thread, size_t *offset);
     bool is_program; /* Then any race fails. In a lock, racing accesses become relaxed atomics. */
 };
 
@@ -84,6 +88,13 @@ extern struct execution {
     /* These last from one execution to the next. A `pc` of zero means that there was none. */
     bool (*may_go_on)(void); /* A search asks this now and then. It may be NULL. */
     bool (*is_late)(void);   /* Its opposite, for a signal handler: this one does nothing else. */
+    /* Unless it is NULL, this is called as a thread is about to carry out its operation. Memory
+     * then holds what that is to read. */
+    void (*on_resume)(unsigned thread);
+    /* The order in which threads are gone through. It changes only to see whether they act alike.
+     */
+    unsigned first_thread;
+    bool goes_backwards;
     uint64_t steps;
     struct race tolerated_race;
     uintptr_t volatile_pc;
@@ -92,6 +103,18 @@ extern struct execution {
     bool has_own_work; /* The code has written to shared memory other than through a stand-in. */
     bool ignored_wide_race; /* A race was on more bytes than an atomic access can have. */
 } execution;
+
+static inline unsigned execution_thread_at(unsigned place) {
+    unsigned threads = execution.thread_count;
+    unsigned thread = execution.first_thread + (execution.goes_backwards ? threads - place : place);
+    return thread < threads ? thread : thread - threads;
+}
+
+static inline unsigned execution_place_of(unsigned thread) {
+    unsigned threads = execution.thread_count, first = execution.first_thread;
+    return (execution.goes_backwards ? first + threads - thread : thread + threads - first) %
+           threads;
+}
 
 /* Only the first ending counts. */
 void execution_end(enum ending ending, const char *why);

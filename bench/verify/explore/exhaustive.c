@@ -1,212 +1,134 @@
 /* A depth-first search over choice points, which runs each execution again from its start.
  *
- * A round of a loop that leaves the thread as it was, and changes no memory, is futile: every
- * execution with it has a twin without it. So a choice that completes such a round is dropped, and
- * the thread waits for a new write instead. It hangs if none comes and it has read only newest
- * values. */
+ * A choice that completes a futile round of a loop is taken back, and the thread waits for a new
+ * write instead. It hangs if none comes and it has read only newest values. */
 #include "verify/explore/exhaustive.h"
 
+#include "simulator/library.h"
 #include "system/text.h"
-#include "verify/explore/choices.h"
+#include "verify/explore/choosing.h"
 #include "verify/explore/exit_faults.h"
-#include "verify/explore/local_steps.h"
-#include "verify/explore/steps.h"
+#include "verify/explore/merging.h"
+#include "verify/explore/moves.h"
+#include "verify/explore/symmetry.h"
+#include "verify/explore/twins.h"
 
-enum { ATTEMPTS_BETWEEN_CHECKS = 8 };
-
-static struct {
-    struct search *search;
-    struct choice_point *points;
-    uint32_t point_count, depth;
-    bool is_dropped, used_spurious;
-    struct searched_thread {
-        struct local_state local;
-        uint32_t since;      /* Not zero while its operation is postponed. */
-        uint32_t last_point; /* Where it was postponed. */
-        uint32_t call_start,
-            pure_start; /* Its first point in this call, and since it had an effect. */
-    } threads[MAX_TRACKED_THREADS];
-} state;
-
-enum attempt { ATTEMPT_TAKEN, ATTEMPT_REFUSED, ATTEMPT_DROPPED };
-
-static uint64_t fingerprint_of(unsigned thread) {
-    return coarse_clock_fingerprint(&state.threads[thread].local.clock, thread) +
-           (execution.threads[thread].state == THREAD_SLEEPS);
-}
-
-static struct local_outcome run_to_choice_point(unsigned thread) {
-    struct searched_thread *searched = &state.threads[thread];
-    struct local_outcome outcome = run_local_steps(thread, &searched->local, state.search);
-    if (outcome.had_effect) searched->pure_start = state.depth;
-    if (outcome.left_call) searched->call_start = state.depth;
-    return outcome;
-}
-
-/* Returns whether the thread is back at one of its points since its last effect. A round that ends
- * in plain reads is run twice, so that they stay in the execution for a race to be found. */
-static bool closes_loop(const struct choice_point *point, uint32_t *start) {
-    const struct searched_thread *searched = &state.threads[point->thread];
-    const struct execution_thread *thread = &execution.threads[point->thread];
-    if (searched->pure_start >= state.depth || searched->local.stop || execution.ending ||
-        thread->state != THREAD_RUNS || !is_choice_point(point->thread) ||
-        thread->operation->kind == OP_STORE)
-        return false;
-    uint64_t fingerprint = fingerprint_of(point->thread);
-    unsigned matches = 0;
-    for (uint32_t i = state.depth; i-- > searched->pure_start;) {
-        const struct choice_point *earlier = &state.points[i];
-        if (earlier->thread != point->thread || earlier->fingerprint != fingerprint ||
-            is_postponed(earlier))
-            continue;
-        if (++matches == 1) *start = i;
-        if (earlier == point || !point->tail_reads_memory || matches == 2) return true;
-    }
-    return false;
-}
-
-static bool step_and_run_on(struct choice_point *point, struct decision decision) {
-    unsigned thread = point->thread;
-    enum operation_kind kind = execution.threads[thread].operation->kind;
-    uint64_t changes = execution.changes;
-    state.search->has_timeouts |= execution.threads[thread].state == THREAD_SLEEPS;
-    coarse_clock_prepare(&state.threads[thread].local.clock, thread);
-    if (!execution_step(thread, decision)) return false;
-    if (execution.changes != changes || kind == OP_STORE || kind == OP_WAKE)
-        state.threads[thread].pure_start = state.depth;
-    point->tail_reads_memory = run_to_choice_point(thread).read_memory;
-    return true;
-}
-
-/* `is_newest` is about the write that was read, before a read-modify-write added one of its own. */
-static void note_futile(struct choice_point *point, bool is_newest, uint32_t start) {
-    if (point->is_spurious) return;
-    point->may_postpone |= is_newest;
-    if (!is_newest && point->has_futile_value) return;
-    point->has_futile_value = true;
-    point->futile_value = point->value;
-    point->loop_start = start;
-}
-
-/* A round of one operation is taken back on the spot. A longer one has moved the thread to an
- * earlier point, so the next choice needs a new execution. */
-static enum attempt attempt(struct choice_point *point, struct decision decision, bool is_replay) {
-    const struct operation *operation = execution.threads[point->thread].operation;
-    uint32_t here = state.depth - 1, start = 0;
-    bool is_newest = !decision.write || !decision.write->newer;
-    point->value = decision.write ? execution_value(operation, decision.write) : 0;
-    point->is_spurious = decision.spurious;
-    decision.is_known_allowed = is_replay;
-    if (!is_replay && !decision.spurious && point->has_futile_value && point->loop_start < here &&
-        point->futile_value == point->value) {
-        note_futile(point, is_newest, point->loop_start);
-        return ATTEMPT_REFUSED;
-    }
-    struct graph_mark mark;
-    uint64_t trace_count = execution.trace.count;
-    if (!is_replay) graph_set_mark(&mark, point->thread);
-    if (!step_and_run_on(point, decision)) return ATTEMPT_REFUSED;
-    if (is_replay || state.search->is_unreduced || !closes_loop(point, &start)) {
-        state.used_spurious |= decision.spurious;
-        state.search->has_spurious |= decision.spurious;
-        return ATTEMPT_TAKEN;
-    }
-    note_futile(point, is_newest, start);
-    if (start < here) return ATTEMPT_DROPPED;
-    graph_undo(&mark);
-    execution.trace.count = trace_count;
-    return ATTEMPT_REFUSED;
-}
+/* Twins are checked early too, so that little is lost if the search must start again. */
+enum { ATTEMPTS_BETWEEN_CHECKS = 8, FIRST_TWIN_CHECK = 100, GROWTH_BETWEEN_TWIN_CHECKS = 16 };
 
 /* A scenario's own accesses have no place in the code, and a loop is never cut at one of them. */
 static bool has_gone_round_too_often(unsigned thread) {
     uintptr_t pc = execution.threads[thread].operation->pc;
     if (!pc) return false;
     uint32_t visits = 0;
-    for (uint32_t i = state.threads[thread].call_start; i < state.depth; i++) {
-        const struct choice_point *point = &state.points[i];
-        visits += point->pc == pc && point->thread == thread && !is_postponed(point) && point->word;
+    for (uint32_t i = path.threads[thread].call_start; i < path.depth; i++) {
+        const struct choice_point *point = &path.points[i];
+        visits += point->pc == pc && is_step_of(point, thread) &&
+                  (point->word || point->kind == OP_CLOCK);
     }
-    return visits >= state.search->most_rounds;
+    return visits >= path.search->most_rounds;
 }
 
-static void add_point(unsigned thread, const struct choices *choices) {
-    const struct searched_thread *searched = &state.threads[thread];
+static bool is_scanning(unsigned thread) {
+    const struct operation *operation = execution.threads[thread].operation;
+    for (uint32_t i = path.threads[thread].call_start; i < path.depth; i++)
+        if (is_step_of(&path.points[i], thread) && path.points[i].address == operation->address)
+            return false;
+    return operation->kind == OP_LOAD &&
+           library_file_address((uintptr_t)operation->address, &(uint64_t){0});
+}
+
+/* A loop may end after all, if it is known for a scan, or if the clock does nothing but leap. */
+static void cut_thread(unsigned thread) {
+    uintptr_t pc = execution.threads[thread].operation->pc;
+    struct site *site = habits_of_site(pc);
+    path.threads[thread].stop = STOP_CUT;
+    if (!site->scans && is_scanning(thread)) {
+        site->scans = habits.has_scans = true;
+        execution_end(ENDING_RESTART, NULL);
+    } else if (habits.has_advances && !habits.has_one_clock) {
+        habits.has_one_clock = true;
+        execution_end(ENDING_RESTART, NULL);
+    } else {
+        path.search->cut_pc = pc;
+    }
+}
+
+static bool can_move(unsigned thread) {
+    struct searched_thread *searched = &path.threads[thread];
+    const struct execution_thread *running = &execution.threads[thread];
+    if (running->state == THREAD_WOKEN) searched->since = 0;
+    if (searched->stop || symmetry_holds_back(thread)) return false;
+    if (searched->since) return has_new_write(thread, searched->since);
+    if (running->state == THREAD_SLEEPS) return running->operation->deadline_ns != NEVER;
+    return execution_can_step(thread);
+}
+
+static bool moves_alone(unsigned thread) {
+    for (unsigned other = 0; other < execution.thread_count; other++)
+        if (other != thread && can_move(other)) return false;
+    return true;
+}
+
+static struct choice_point *add_point(unsigned thread, const struct choices *choices) {
+    const struct searched_thread *searched = &path.threads[thread];
     const struct operation *operation = execution.threads[thread].operation;
     const struct location *location = choices->location;
-    struct choice_point *point = &state.points[state.point_count++];
+    struct choice_point *point = &path.points[path.point_count++];
     bool is_futex = operation->kind == OP_WAIT || operation->kind == OP_WAKE;
-    if (searched->since) {
-        *point = state.points[searched->last_point];
-        if (point->loop_start == searched->last_point) point->loop_start = state.depth;
-    } else {
-        *point = (struct choice_point){.pc = operation->pc,
-                                       .thread = (uint8_t)thread,
-                                       .reads = operation->kind != OP_STORE ||
-                                                location->size != operation->size,
-                                       .word = location ? location->address : NULL,
-                                       .queue = is_futex ? operation->address : NULL,
-                                       .address = operation->address,
-                                       .size = operation->size};
-        if (point->reads) point->fingerprint = fingerprint_of(thread);
-    }
-    point->choice = 0;
-    point->choice_count = choices->count;
-    point->may_postpone = !choices->has_newest;
-    if (!state.search->is_unreduced)
-        note_possible_write(state.points, state.point_count, choices->location, searched->since);
+    *point = (struct choice_point){.pc = operation->pc,
+                                   .choice_count = choices->count,
+                                   .thread = (uint8_t)thread,
+                                   .kind = operation->kind,
+                                   .reads = operation->kind != OP_STORE ||
+                                            location->size != operation->size,
+                                   .may_postpone = !choices->has_newest,
+                                   .word = location ? location->address : NULL,
+                                   .queue = is_futex ? operation->address : NULL,
+                                   .address = operation->address,
+                                   .size = operation->size,
+                                   .state = searched->state};
+    point->is_alone = !path.search->is_unreduced && moves_alone(thread);
+    rounds_arrive(point);
+    if (!searched->since) return point;
+    const struct choice_point *postponed = &path.points[searched->last_point];
+    point->has_futile_value = postponed->has_futile_value;
+    point->futile_value = postponed->futile_value;
+    point->loop_start =
+        postponed->loop_start == searched->last_point ? path.depth : postponed->loop_start;
+    return point;
 }
 
-/* When the execution is run again, the futile round's plain reads must be there again too. */
-static void repeat_futile_round(struct choice_point *point, const struct choices *choices) {
-    const struct operation *operation = execution.threads[point->thread].operation;
-    if (!point->has_futile_value || point->loop_start != state.depth - 1 || !choices->location ||
-        !point->tail_reads_memory ||
-        execution_value(operation, choices->location->newest) != point->futile_value)
-        return;
-    struct graph_mark mark;
-    uint64_t trace_count = execution.trace.count;
-    graph_set_mark(&mark, point->thread);
-    step_and_run_on(point, (struct decision){0});
-    if (execution.ending) return;
-    graph_undo(&mark);
-    execution.trace.count = trace_count;
-}
-
-static void choose(struct choice_point *point, const struct choices *choices) {
-    struct searched_thread *searched = &state.threads[point->thread];
-    bool is_replay = state.depth < state.point_count;
-    if (is_postponed(point)) repeat_futile_round(point, choices);
-    searched->since = 0;
-    for (; !is_postponed(point); point->choice++) {
-        enum attempt outcome = attempt(point, choices->at[point->choice], is_replay);
-        state.is_dropped = outcome == ATTEMPT_DROPPED;
-        if (outcome != ATTEMPT_REFUSED) return;
-    }
-    state.is_dropped = !point->may_postpone;
-    searched->since = graph.next_stamp;
-    searched->last_point = state.depth - 1;
+/* Returns false if all that can follow is known. */
+static bool reach_new_point(unsigned thread, const struct choices *choices) {
+    struct choice_point *point = add_point(thread, choices);
+    if (path.search->is_unreduced) return true;
+    note_possible_write(path.points, path.point_count, choices->location,
+                        path.threads[thread].since);
+    if (!path.search->merges_states || !merging_arrive(point)) return true;
+    path.point_count--;
+    path.is_dropped = true;
+    return false;
 }
 
 static void visit_choice_point(unsigned thread) {
     static struct choices choices;
-    struct searched_thread *searched = &state.threads[thread];
-    const struct choice_point *known = &state.points[state.depth];
-    bool is_new = state.depth == state.point_count;
-    bool is_known = !is_new && known->thread == thread;
+    struct searched_thread *searched = &path.threads[thread];
+    struct choice_point *point = &path.points[path.depth];
+    bool is_new = path.depth == path.point_count;
+    bool is_known = !is_new && point->thread == thread && point->site;
     if (!is_known && !searched->since && has_gone_round_too_often(thread)) {
-        searched->local.stop = STOP_CUT;
-        state.search->cut_pc = execution.threads[thread].operation->pc;
+        cut_thread(thread);
         return;
     }
-    if (!list_choices(thread, searched->since, !state.used_spurious, &choices)) return;
-    if (is_new) add_point(thread, &choices);
-    struct choice_point *point = &state.points[state.depth++];
+    if (!list_choices(thread, searched->since, !path.used_spurious, &choices)) return;
+    if (is_new && !reach_new_point(thread, &choices)) return;
+    path.depth++;
     if (point->thread != thread || point->pc != execution.threads[thread].operation->pc ||
-        point->choice_count != choices.count || state.depth == MAX_EVENTS) {
-        execution_end(ENDING_UNSUPPORTED, state.depth == MAX_EVENTS
+        point->choice_count != choices.count || path.depth == MAX_EVENTS) {
+        execution_end(ENDING_UNSUPPORTED, path.depth == MAX_EVENTS
                                               ? "one run has over 400,000 choices"
-                                              : "it does not repeat itself when it is run again");
+                                              : DOES_NOT_REPEAT);
         return;
     }
     point->stamp = graph.next_stamp;
@@ -214,53 +136,52 @@ static void visit_choice_point(unsigned thread) {
     choose(point, &choices);
 }
 
-static bool can_move(unsigned thread) {
-    struct searched_thread *searched = &state.threads[thread];
-    const struct execution_thread *running = &execution.threads[thread];
-    if (running->state == THREAD_WOKEN) searched->since = 0;
-    if (searched->local.stop) return false;
-    if (searched->since) return has_new_write(thread, searched->since);
-    if (running->state == THREAD_SLEEPS) return running->operation->deadline_ns != NEVER;
-    return execution_can_step(thread);
-}
-
 /* The unreduced search has a choice point for the thread too. */
 static unsigned pick_any_thread(void) {
     unsigned movable[MAX_TRACKED_THREADS] = {0}, count = 0;
     for (unsigned thread = 0; thread < execution.thread_count; thread++)
         if (can_move(thread)) movable[count++] = thread;
-    if (state.depth == state.point_count)
-        state.points[state.point_count++] = (struct choice_point){.choice_count = count};
-    return movable[state.points[state.depth++].choice];
+    if (path.depth == path.point_count)
+        path.points[path.point_count++] = (struct choice_point){.choice_count = count};
+    return movable[path.points[path.depth++].choice];
 }
 
+static void move_thread(unsigned thread) {
+    path.moves++;
+    path.has_written = false;
+    if (!path.threads[thread].state && (path.depth == path.point_count || habits.shares_stacks))
+        path.threads[thread].state = moves_name_state(thread);
+    if (is_choice_point(thread))
+        visit_choice_point(thread);
+    else
+        move_without_choice(thread);
+    if (path.on_visit && path.moves == path.last_visited) execution_end(ENDING_RESTART, NULL);
+}
+
+/* The next thread gets its turn after each write, so that few writes pile up unread. Then more
+ * executions come to the same state. */
 static void run_threads(void) {
-    for (unsigned thread = 0, stopped = 0; stopped < execution.thread_count;) {
-        if (execution.ending || state.is_dropped) return;
-        if (!can_move(thread)) {
-            stopped++;
-            thread = thread + 1 == execution.thread_count ? 0 : thread + 1;
-            continue;
-        }
-        stopped = 0;
-        if (state.search->is_unreduced) thread = pick_any_thread();
-        if (is_choice_point(thread))
-            visit_choice_point(thread);
-        else
-            run_to_choice_point(thread);
+    for (unsigned place = 0, stopped = 0; stopped < execution.thread_count;) {
+        if (execution.ending || path.is_dropped) return;
+        bool moves = can_move(execution_thread_at(place));
+        stopped = moves ? 0 : stopped + 1;
+        if (moves && path.search->is_unreduced) place = pick_any_thread();
+        if (moves) move_thread(execution_thread_at(place));
+        if (!moves || path.has_written) place = place + 1 == execution.thread_count ? 0 : place + 1;
     }
 }
 
 /* Whether the postponed operation, and the rest of its loop, would read the same for ever. */
 static bool is_stuck(unsigned thread) {
-    const struct choice_point *last = &state.points[state.threads[thread].last_point];
+    const struct choice_point *last = &path.points[path.threads[thread].last_point];
     const struct operation *operation = execution.threads[thread].operation;
     memory_value newest = last->word ? memory_read(last->address, last->size) : 0;
     if (operation->retries) return newest != operation->expected;
     if (!last->has_futile_value || last->futile_value != newest) return false;
-    for (const struct choice_point *point = &state.points[last->loop_start]; point < last; point++)
-        if (point->thread == thread && !is_postponed(point) &&
-            (point->is_spurious ||
+    merging_note_round(thread, last->loop_start);
+    for (const struct choice_point *point = &path.points[last->loop_start]; point < last; point++)
+        if (is_step_of(point, thread) &&
+            (point->is_fleeting ||
              (point->word && point->value != memory_read(point->address, point->size))))
             return false;
     return true;
@@ -270,12 +191,12 @@ static bool is_stuck(unsigned thread) {
 static void conclude(void) {
     unsigned unfinished = 0, spinning = 0;
     for (unsigned thread = 0; thread < execution.thread_count; thread++) {
-        const struct searched_thread *searched = &state.threads[thread];
-        if (searched->local.stop == STOP_CUT || (searched->since && !is_stuck(thread))) return;
+        const struct searched_thread *searched = &path.threads[thread];
+        if (searched->stop == STOP_CUT || (searched->since && !is_stuck(thread))) return;
         unfinished += execution.threads[thread].state != THREAD_ENDED;
-        spinning += searched->since || searched->local.stop;
+        spinning += searched->since || searched->stop;
     }
-    state.search->executions++;
+    search_count(path.search, 1);
     if (unfinished == 0 || execution.exited) {
         if (execution.exited) judge_exit(true);
         if (execution.subject->finish) execution.subject->finish();
@@ -289,39 +210,85 @@ static void conclude(void) {
 }
 
 static bool backtrack(void) {
-    for (; state.point_count > 0; state.point_count--) {
-        struct choice_point *point = &state.points[state.point_count - 1];
+    for (; path.point_count > 0; path.point_count--) {
+        struct choice_point *point = &path.points[path.point_count - 1];
         if (point->choice + 1 < point->choice_count + point->may_postpone) {
             point->choice++;
             return true;
         }
+        if (path.search->merges_states) merging_leave(point);
     }
     return false;
 }
 
+static const struct subject *searched_subject;
+static enum memory_model searched_memory;
+
+static void run_execution(void) {
+    memset(path.threads, 0, sizeof path.threads);
+    path.depth = path.moves = 0;
+    path.is_dropped = path.must_repeat = path.used_spurious = false;
+    execution_begin(searched_subject, searched_memory);
+    run_threads();
+    execution.on_resume = NULL;
+}
+
+static bool has_cut_thread(void) {
+    for (unsigned thread = 0; thread < execution.thread_count; thread++)
+        if (path.threads[thread].stop == STOP_CUT) return true;
+    return false;
+}
+
+static void check_assumptions(void) {
+    twins_check();
+    if (!execution.ending) symmetry_check();
+}
+
+/* It leaves ENDING_RESTART if it has learned something that it needed from the start. */
+static void search_from_start(void) {
+    struct search *search = path.search;
+    uint64_t next_twin_check = FIRST_TWIN_CHECK;
+    path.point_count = 0;
+    merging_reset();
+    moves_reset();
+    rounds_reset();
+    for (uint64_t attempts = 1;; attempts++) {
+        run_execution();
+        if (!execution.ending && !path.is_dropped) conclude();
+        if (++search->attempts % ATTEMPTS_BETWEEN_CHECKS == 0) execution_check_time();
+        if (has_cut_thread()) merging_spoil_path();
+        if (execution.ending || (search->stops_at_cut && search->cut_pc)) return;
+        bool is_over = !path.must_repeat && !backtrack();
+        if (is_over || attempts == next_twin_check) check_assumptions();
+        if (!is_over && attempts == search->symmetry_after && habits.symmetry == SYMMETRY_UNTRIED) {
+            habits.symmetry = SYMMETRY_ASSUMED;
+            execution_end(ENDING_RESTART, NULL);
+        }
+        if (is_over || execution.ending) return;
+        if (attempts == next_twin_check) next_twin_check *= GROWTH_BETWEEN_TWIN_CHECKS;
+    }
+}
+
 void search_exhaustively(const struct subject *subject, enum memory_model memory,
                          struct search *search) {
-    if (!state.points) state.points = (void *)map_near(0, (MAX_EVENTS + 2) * sizeof *state.points);
-    uint64_t executions_before = search->executions;
-    state.search = search;
-    state.point_count = 0;
+    if (!path.points) path.points = (void *)map_near(0, (MAX_EVENTS + 2) * sizeof *path.points);
+    if (search->attempts == 0) habits_forget();
+    search->follows_every_round |= search->is_unreduced;
+    const struct search before = *search;
+    searched_subject = subject;
+    searched_memory = memory;
+    path.search = search;
+    path.run = run_execution;
     fiber_world.seed = 0;
     fiber_world.library_spins = true;
-    for (;;) {
-        memset(state.threads, 0, sizeof state.threads);
-        state.depth = 0;
-        state.is_dropped = state.used_spurious = false;
-        execution_begin(subject, memory);
-        if (++search->attempts % ATTEMPTS_BETWEEN_CHECKS == 0) execution_check_time();
-        run_threads();
-        if (!execution.ending && !state.is_dropped) conclude();
-        if (execution.ending == ENDING_RESTART) {
-            state.point_count = 0;
-            search->executions = executions_before;
-        } else if (execution.ending || !backtrack()) {
-            break;
-        }
-    }
-    if (search->executions == executions_before && !search->cut_pc)
+    do {
+        search->executions = before.executions;
+        search->cut_pc = before.cut_pc;
+        search_from_start();
+    } while (execution.ending == ENDING_RESTART);
+    search->is_symmetric = habits.symmetry == SYMMETRY_ASSUMED;
+    search->has_one_clock = search->clock_pc && habits.has_one_clock;
+    if (search->executions == before.executions && search->executions != UINT64_MAX &&
+        !search->cut_pc)
         execution_end(ENDING_UNSUPPORTED, "the search could follow no execution to its end");
 }

@@ -1,25 +1,28 @@
 /* Which exhaustive searches are made, and what each is said to have covered. */
 #include "verify/explore/parts.h"
 
-/* A loop that counts its rounds is followed for ever more of them, until no search is cut short. */
-enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 100000 };
+/* A search is first made in the hope that it cuts no loop, and ends at once if it does. It is then
+ * made for ever more rounds, since a fault in the first few must not wait for all the rest. */
+enum { HOPEFUL_ROUNDS = 32, FIRST_ROUNDS = 4, MOST_ROUNDS = 100000 };
 
 struct planned_search {
     struct task task;
-    bool is_finished;
+    bool is_finished, needs_samples;
     struct task_result covered; /* By the deepest search that finished. */
     uint32_t covered_rounds;    /* Zero if none did. */
+    uint64_t too_short_ns;      /* The time that ran out for the task as it stands, or zero. */
 };
 
 struct searches {
     ARRAY_OF(struct planned_search);
 };
 
-/* All small searches come first, so that a large one cannot use up their time. */
+/* All small searches come first, so that the large ones get the time that they leave. */
 static struct searches plan_searches(const struct explore_request *request) {
     struct searches plan = {0};
+    struct task task = {TASK_EXHAUSTIVE, .most_rounds = HOPEFUL_ROUNDS, .stops_at_cut = true};
     if (!request->contender) {
-        ARRAY_ADD(&plan, (struct planned_search){{TASK_EXHAUSTIVE}});
+        ARRAY_ADD(&plan, (struct planned_search){task});
         return plan;
     }
     struct scenarios scenarios = task_scenarios(TASK_EXHAUSTIVE, request->contender);
@@ -27,7 +30,7 @@ static struct searches plan_searches(const struct explore_request *request) {
     for (unsigned i = 0; i < (given ? given : 2); i++)
         for (size_t index = 0; index < scenarios.count; index++) {
             const struct scenario *scenario = &scenarios.at[index];
-            struct task task = {TASK_EXHAUSTIVE, .scenario = index};
+            task.scenario = index;
             task.threads = given ? (unsigned)request->threads.at[i].number : 2 + i;
             task.turns = request->turns ? request->turns : scenario->searched_turns;
             if (!task.turns) task.turns = 1U + (task.threads <= 2);
@@ -47,10 +50,14 @@ static const char *search_in_words(const struct explorer *explorer, const struct
                 name ? text(", %s", name) : "");
 }
 
+static const char *executions_in_words(uint64_t count) {
+    return text("%s%s", count == UINT64_MAX ? "at least " : "", text_counted(count, "execution"));
+}
+
 static void add_finished(struct explorer *explorer, const struct task *task,
                          const struct task_result *result) {
     const char *what = search_in_words(explorer, task),
-               *count = text_counted(result->executions, "execution");
+               *count = executions_in_words(result->executions);
     const char *size =
         task->threads ? text(" --threads=%u --turns=%u", task->threads, task->turns) : "";
     if (result->status == STATUS_OK && result->not_searched)
@@ -59,12 +66,12 @@ static void add_finished(struct explorer *explorer, const struct task *task,
             text("none of %s failed, but %s were not searched", count, result->not_searched));
     else
         explorer_add_part(explorer, what, result,
-                          text(result->reads_clock ? "for one clock: %s" : "complete: %s", count),
+                          text(result->has_one_clock ? "for one clock: %s" : "complete: %s", count),
                           text(" --exhaustive%s", size));
 }
 
 static void add_unfinished(struct explorer *explorer, const struct planned_search *search) {
-    const char *count = text_counted(search->covered.executions, "execution");
+    const char *count = executions_in_words(search->covered.executions);
     const char *why = text("the budget ended after %s, none of which failed", count);
     if (search->covered.executions == 0) why = "the budget ended before its first execution";
     if (search->covered_rounds)
@@ -75,27 +82,42 @@ static void add_unfinished(struct explorer *explorer, const struct planned_searc
     explorer_add_incomplete(explorer, search_in_words(explorer, &search->task), why);
 }
 
-static const char *first_clock_reading(struct searches plan) {
-    for (size_t i = 0; i < plan.count; i++)
-        if (plan.at[i].covered.reads_clock) return plan.at[i].covered.reads_clock;
-    return NULL;
+static void describe_clocks(struct words *lines, struct searches plan) {
+    const char *reads = NULL, *reads_one = NULL;
+    for (const struct planned_search *search = plan.at; search < plan.at + plan.count; search++) {
+        const char **first = search->covered.has_one_clock ? &reads_one : &reads;
+        if (!*first) *first = search->covered.reads_clock;
+    }
+    if (reads_one)
+        words_add(
+            lines,
+            text("It %s. A search \"for one clock\" covers the same, but only for a clock by\n"
+                 "  which every time limit has run out at the next reading. Others are sampled.",
+                 reads_one));
+    else if (reads)
+        words_add(lines,
+                  text("It %s. Each reading was tried after no time, after each power of two\n"
+                       "  of nanoseconds, and near each limit. All that these led to was searched.",
+                       reads));
 }
 
 static void describe_coverage(struct explorer *explorer, struct searches plan) {
     const struct contender *contender = explorer->request->contender;
     struct words *lines = &explorer->exploration->coverage;
-    bool has_spurious = false;
-    for (size_t i = 0; i < plan.count; i++) has_spurious |= plan.at[i].covered.has_spurious;
+    bool has_spurious = false, is_symmetric = false;
+    for (size_t i = 0; i < plan.count; i++) {
+        has_spurious |= plan.at[i].covered.has_spurious;
+        is_symmetric |= plan.at[i].covered.is_symmetric;
+    }
     words_add(lines, text("A complete search covers every schedule%s%s.",
                           explorer_has_weak_memory(explorer) ? " and every read that C11 allows"
                                                              : " under sequential consistency",
                           has_spurious ? ", with at most one spurious wake-up or failure" : ""));
-    if (first_clock_reading(plan))
-        words_add(
-            lines,
-            text("It %s. A search \"for one clock\" covers the same, but only for a clock by\n"
-                 "  which every time limit has run out at the next reading. Others are sampled.",
-                 first_clock_reading(plan)));
+    if (is_symmetric)
+        words_add(lines,
+                  "Its threads were seen to act alike, so a large search counts only one order of "
+                  "their arrival.");
+    describe_clocks(lines, plan);
     if (!contender) return;
     const struct lb_lock *lock = &contender->entry->lock;
     struct kinds kinds = kinds_of(lock);
@@ -109,50 +131,71 @@ static void describe_coverage(struct explorer *explorer, struct searches plan) {
                           words_in_prose(left_out, left_out.count)));
 }
 
-/* It stops at a failure, and when the time is up. */
-static bool run_pass(struct explorer *explorer, struct searches plan, uint32_t rounds,
-                     bool *is_cut_short, struct error *error) {
-    *is_cut_short = false;
-    for (struct planned_search *search = plan.at; search < plan.at + plan.count; search++) {
-        struct task_result result;
-        if (search->is_finished) continue;
-        search->task.most_rounds = rounds;
-        if (!explorer_run(explorer, search->task, &result, error)) return false;
-        if (!result.is_out_of_time || !search->covered_rounds) search->covered = result;
-        explorer->exploration->is_out_of_time = result.is_out_of_time;
-        if (result.is_out_of_time) return true;
-        search->covered_rounds = rounds;
-        search->is_finished = result.status != STATUS_OK || !result.cut_at;
-        *is_cut_short |= !search->is_finished;
-        if (search->is_finished) add_finished(explorer, &search->task, &result);
-        if (result.status != STATUS_OK) return true;
+/* A hang inside a loop that counts, a livelock, a rare reading of the clock, and a lost wake-up
+ * that a timeout hides are beyond the search, but not beyond the sampled schedules. */
+static bool needs_samples(struct searches plan) {
+    for (size_t i = 0; i < plan.count; i++)
+        if (plan.at[i].needs_samples) return true;
+    return false;
+}
+
+static bool run_search(struct explorer *explorer, struct planned_search *search, uint64_t share_ns,
+                       struct error *error) {
+    struct task *task = &search->task;
+    struct task_result result;
+    task->deadline_ns = share_ns ? explorer->request->now_ns() + share_ns : 0;
+    if (!explorer_run(explorer, *task, &result, error)) return false;
+    search->needs_samples |= result.cut_at || result.reads_clock || result.has_timeouts;
+    search->too_short_ns = result.is_out_of_time ? share_ns : 0;
+    if (!result.is_out_of_time || !search->covered_rounds) search->covered = result;
+    if (result.is_out_of_time) return true;
+    search->is_finished = result.status != STATUS_OK || !result.cut_at;
+    if (search->is_finished) add_finished(explorer, task, &result);
+    if (!task->stops_at_cut) search->covered_rounds = task->most_rounds;
+    task->most_rounds = task->stops_at_cut ? FIRST_ROUNDS : 2 * task->most_rounds;
+    task->stops_at_cut = false;
+    return true;
+}
+
+static bool is_open(const struct planned_search *search) {
+    return !search->is_finished && search->task.most_rounds <= MOST_ROUNDS;
+}
+
+/* Each search gets an equal share of the time that is left, so what one does not need goes to the
+ * later ones. One that has run out of time starts again only if it can have more. */
+static bool run_pass(struct explorer *explorer, struct searches plan, bool samples_follow,
+                     bool *ran_any, struct error *error) {
+    const struct explore_request *request = explorer->request;
+    *ran_any = false;
+    for (size_t i = 0; i < plan.count && explorer_may_go_on(explorer); i++) {
+        uint64_t now_ns = request->now_ns(), sharers = samples_follow && needs_samples(plan);
+        if (!is_open(&plan.at[i]) || (request->deadline_ns && now_ns >= request->deadline_ns))
+            continue;
+        uint64_t left_ns = request->deadline_ns ? request->deadline_ns - now_ns : UINT64_MAX;
+        for (size_t later = i + 1; later < plan.count; later++)
+            sharers += is_open(&plan.at[later]) && plan.at[later].too_short_ns < left_ns / 2;
+        uint64_t share_ns = (left_ns - 1) / (sharers + 1) + 1;
+        if (share_ns <= plan.at[i].too_short_ns) continue;
+        *ran_any = true;
+        if (!run_search(explorer, &plan.at[i], request->deadline_ns ? share_ns : 0, error))
+            return false;
     }
     return true;
 }
 
-/* A hang inside a loop that counts, a livelock, what happens before a time limit, and a lost
- * wake-up that a timeout hides are beyond the search, but not beyond the sampled schedules. */
-static bool needs_samples(struct searches plan) {
-    for (size_t i = 0; i < plan.count; i++) {
-        const struct task_result *covered = &plan.at[i].covered;
-        if (covered->cut_at || covered->reads_clock || covered->has_timeouts) return true;
-    }
-    return false;
-}
-
 bool explore_exhaustively(struct explorer *explorer, struct error *error) {
     struct searches plan = plan_searches(explorer->request);
-    bool is_cut_short = true;
-    for (uint32_t rounds = FIRST_ROUNDS;
-         is_cut_short && explorer_may_go_on(explorer) && rounds <= MOST_ROUNDS; rounds *= 2) {
-        if (!run_pass(explorer, plan, rounds, &is_cut_short, error)) return false;
-        if (rounds == FIRST_ROUNDS && explorer_may_go_on(explorer) && needs_samples(plan) &&
-            !explore_sampled(explorer, error))
-            return false;
+    for (bool ran_any = true, has_sampled = false; ran_any;) {
+        if (!run_pass(explorer, plan, !has_sampled, &ran_any, error)) return false;
+        if (has_sampled || !explorer_may_go_on(explorer) || !needs_samples(plan)) continue;
+        has_sampled = true;
+        if (!explore_sampled(explorer, error)) return false;
     }
     if (explorer->exploration->verdict > EXPLORED_INCOMPLETE) return true;
-    for (size_t i = 0; i < plan.count; i++)
+    for (size_t i = 0; i < plan.count; i++) {
+        explorer->exploration->is_out_of_time |= is_open(&plan.at[i]);
         if (!plan.at[i].is_finished) add_unfinished(explorer, &plan.at[i]);
+    }
     describe_coverage(explorer, plan);
     return true;
 }

@@ -71,6 +71,7 @@ static bool begin_wait(unsigned thread, struct decision decision) {
     return true;
 }
 
+/* An odd variant makes a spurious return one with EINTR. */
 bool step_wait(unsigned thread, struct decision decision) {
     const struct execution_thread *state = &execution.threads[thread];
     if (state->state == THREAD_WOKEN) {
@@ -90,7 +91,8 @@ bool step_wait(unsigned thread, struct decision decision) {
 
 static unsigned find_sleepers(const struct operation *wake, unsigned *sleepers) {
     unsigned count = 0;
-    for (unsigned thread = 0; thread < execution.thread_count; thread++) {
+    for (unsigned place = 0; place < execution.thread_count; place++) {
+        unsigned thread = execution_thread_at(place);
         const struct execution_thread *state = &execution.threads[thread];
         if (state->state == THREAD_SLEEPS && state->operation->address == wake->address &&
             state->operation->mask & wake->mask && state->operation->is_shared == wake->is_shared)

@@ -6,8 +6,10 @@
  * and only in a program, whose reads are those of its source. */
 #include "verify/explore/heap_faults.h"
 
+#include "system/random.h"
 #include "system/text.h"
 #include "verify/explore/names.h"
+#include "verify/explore/past.h"
 
 /* No other block lies within the margin. */
 enum { MARGIN_BYTES = 16, MOST_BLOCKS = 1 << 22 };
@@ -167,4 +169,21 @@ void heap_after_plain_access(struct access access, size_t size) {
     }
     user->unset_read.address = NULL;
     if (!is_excused) fail_for_unset(read);
+}
+
+bool heap_holds_junk(const char *byte) {
+    return is_in_block_of_junk(byte) && is_junk(byte, 1);
+}
+
+uint64_t heap_digest(void) {
+    uint64_t hash = HASH_START;
+    for (unsigned thread = 0; has_blocks && thread < execution.thread_count; thread++) {
+        const struct heap_user *user = &users[thread];
+        hash = hash_word(hash, (uintptr_t)user->unset_read.address);
+        for (const struct block *block = user->blocks; block < user->blocks + user->count; block++)
+            hash = hash_word(hash, block->is_freed ? 1
+                                                   : past_knowers(thread, block->allocation.tick) +
+                                                         2U * block->is_zeroed);
+    }
+    return hash;
 }

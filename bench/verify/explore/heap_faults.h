@@ -15,3 +15,8 @@ void heap_check_atomic_read(struct access access, const struct event *source);
 /* Call before a plain access is carried out, and the second function after it. */
 void heap_before_plain_access(struct access access, size_t size);
 void heap_after_plain_access(struct access access, size_t size);
+
+/* Whether the byte is in a block, and looks as if nothing had been written there. */
+bool heap_holds_junk(const char *byte);
+/* A hash of what the checks above depend on. Call it after past_begin. */
+uint64_t heap_digest(void);

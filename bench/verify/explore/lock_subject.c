@@ -2,6 +2,7 @@
 #include "verify/explore/lock_subject.h"
 
 #include "simulator/library.h"
+#include "system/random.h"
 #include "verify/explore/steps.h"
 
 #include <inttypes.h>
@@ -127,10 +128,23 @@ static const char *name_of(const void *address) {
     return NULL;
 }
 
+static bool owner_of(const void *address, unsigned *thread, size_t *offset) {
+    const struct lock_set *set = &subject.set;
+    for (*thread = 0; set->lock.thread_size && *thread < set->threads; ++*thread) {
+        *offset = (uintptr_t)address - (uintptr_t)self_at(set, *thread, 0);
+        if (*offset < set->lock.thread_size) return true;
+    }
+    return false;
+}
+
+static uint64_t digest(void) {
+    return hash_memory(simulated_engine_digest(), subject.memory, lock_set_bytes(&subject.set));
+}
+
 const struct subject *lock_subject(const struct lb_lock *lock, const int64_t *params,
                                    struct staging staging) {
-    static const struct subject functions = {begin,      finish,  serve,
-                                             on_waiting, name_of, needless_wait};
+    static const struct subject functions = {begin,   finish,        serve,  on_waiting,
+                                             name_of, needless_wait, digest, owner_of};
     if (subject.kinds.count == 0) subject.kinds = kinds_of(lock);
     subject.staging = staging;
     subject.set = scenario_locks(&staging.scenario, lock, params);

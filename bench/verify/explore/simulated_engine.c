@@ -2,14 +2,17 @@
 #include "verify/explore/simulated_engine.h"
 
 #include "simulator/lasting_state.h"
+#include "system/clock.h"
 #include "system/random.h"
+#include "verify/explore/past.h"
 #include "verify/explore/sampler.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { MOST_SHORT_THREADS = 4, FEW_TURNS = 3, MOST_NUMA_NODES = 3, LONGEST_STAY_NS = 200000 };
 enum { LEAST_CROWD = 5, MOST_CROWD = 7, CROWD_TURNS = 24 };
-enum { CROWD_STAY_NS = 30000, CROWD_REST_NS = 8000 };
+enum { CROWD_STAY_NS = 30000, CROWD_REST_NS = 8000, MOST_KEPT = 16 };
 
 struct staged staged;
 static const struct staging *staging;
@@ -19,8 +22,27 @@ static uint64_t chance;
 static struct item { struct vector_clock written, read; } items[MAX_DATA_ITEMS];
 static size_t items_used;
 
+/* What the scenario has cleared is all that it keeps, besides the stage. */
+static struct kept {
+    const void *start;
+    size_t bytes;
+} kept[MOST_KEPT];
+static size_t kept_count;
+
 static void step(const char *words) {
     fiber_perform(&(struct operation){.kind = OP_OWN, .message = words});
+}
+
+/* A search stops here, where the last of the primitive's own locals has died. */
+static void note_return(bool succeeded) {
+    if (stage->is_fixed)
+        fiber_perform(
+            &(struct operation){.kind = OP_OWN, .expected = succeeded, .has_returned = true});
+}
+
+static void keep(const void *start, size_t bytes) {
+    assert(kept_count < MOST_KEPT);
+    kept[kept_count++] = (struct kept){start, bytes};
 }
 
 static void end_call(bool succeeded) {
@@ -60,10 +82,13 @@ static void sleep_ns(uint64_t duration_ns) {
 }
 
 static uint32_t draw(uint32_t limit) {
+    if (stage->is_fixed)
+        return (uint32_t)fiber_perform(&(struct operation){.kind = OP_OWN, .size = limit});
     return random_below(&chance, limit);
 }
 
 static uint64_t any_timeout_ns(void) {
+    if (stage->is_fixed) return 3600 * SECOND;
     return draw_any_length(&chance, LONGEST_STAY_NS);
 }
 
@@ -141,15 +166,17 @@ static void prepare_walk(struct carry_walk *walk, bool each_use_waits) {
 }
 
 void simulated_engine_begin(const struct lock_set *set, const struct staging *chosen) {
-    static const struct engine engine = {
-        step,       end_call,       wait,         wake,           end,  simulated_now_ns,
-        sleep_ns,   delay,          has_time,     any_timeout_ns, draw, begin_access,
-        end_access, free_primitive, prepare_walk, load,           store};
+    static const struct engine engine = {step,       end_call,         wait,         wake,
+                                         end,        simulated_now_ns, sleep_ns,     delay,
+                                         has_time,   any_timeout_ns,   draw,         begin_access,
+                                         end_access, free_primitive,   prepare_walk, load,
+                                         store,      note_return,      keep};
     static struct stage_state own;
     memset(&own, 0, offsetof(struct stage_state, calls) + set->threads * sizeof *own.calls);
     memset(items, 0, items_used * sizeof *items);
     staged = (struct staged){.steps_per_use = NAN};
     staging = chosen;
+    kept_count = 0;
     chance = chosen->random;
     stage = &own;
     own.engine = &engine;
@@ -160,6 +187,20 @@ void simulated_engine_begin(const struct lock_set *set, const struct staging *ch
     own.turns_vary = !chosen->is_fixed && !chosen->is_crowded;
     own.knows_order = chosen->knows_order;
     own.hang_means = chosen->scenario.hang_means;
+}
+
+uint64_t simulated_engine_digest(void) {
+    const char *end = (const char *)&stage->calls[stage->locks->threads];
+    uint64_t hash =
+        hash_memory(staged.is_freed, stage->flags, (size_t)(end - (char *)stage->flags));
+    for (size_t i = 0; i < kept_count; i++) hash = hash_memory(hash, kept[i].start, kept[i].bytes);
+    for (size_t i = 0; i < items_used; i++)
+        for (unsigned thread = 0; thread < stage->locks->threads; thread++) {
+            uint64_t of_write = past_knowers(thread, items[i].written.at[thread]);
+            uint64_t of_read = past_knowers(thread, items[i].read.at[thread]);
+            if (of_write || of_read) hash = hash_word(hash_word(hash + i, of_write), of_read);
+        }
+    return hash;
 }
 
 static struct scenario draw_by_weight(struct scenarios scenarios, uint64_t *random) {

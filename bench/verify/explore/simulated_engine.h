@@ -23,6 +23,9 @@ struct staging staging_draw(struct scenarios scenarios, uint64_t random, bool is
 /* Sets the stage for an execution. Both arguments must last until its end. */
 void simulated_engine_begin(const struct lock_set *set, const struct staging *staging);
 
+/* A hash of the scenario's state. Call it after past_begin. */
+uint64_t simulated_engine_digest(void);
+
 /* What the last execution has come to. */
 extern struct staged {
     bool is_freed; /* The primitive's destruction has begun, and no tear-down follows. */

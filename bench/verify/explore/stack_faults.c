@@ -5,8 +5,10 @@
 
 #include "simulator/fibers.h"
 #include "simulator/running.h"
+#include "system/random.h"
 #include "system/text.h"
 #include "verify/explore/names.h"
+#include "verify/explore/past.h"
 
 enum { MOST_PEAKS = 64 };
 enum area { AREA_STACK, AREA_THREAD_LOCAL, AREAS };
@@ -84,4 +86,24 @@ void stack_check_access(struct access access) {
         fail_for(access, thread);
     owner->has_visits = true;
     owner->visits[access.thread][is_thread_local(thread, access.address)] = access;
+}
+
+/* A peak that everybody knows of is only ever looked at if it is the last. */
+uint64_t stack_digest(void) {
+    uint64_t hash = HASH_START;
+    for (unsigned thread = 0; thread < execution.thread_count; thread++) {
+        const struct owner *owner = &owners[thread];
+        for (unsigned i = 0; i < owner->peak_count; i++) {
+            uint64_t witnesses = past_witnesses(thread, owner->peaks[i].tick);
+            if (witnesses) hash = hash_word(hash_word(hash, witnesses), owner->peaks[i].height);
+        }
+        for (unsigned other = 0; owner->has_visits && other < execution.thread_count; other++)
+            for (enum area area = AREA_STACK; area < AREAS; area++) {
+                const struct access *visit = &owner->visits[other][area];
+                if (!visit->address) continue;
+                hash = hash_word(hash, (uintptr_t)visit->address);
+                hash = hash_word(hash, past_witnesses(other, visit->tick));
+            }
+    }
+    return hash;
 }

@@ -8,3 +8,5 @@ void stack_forget_thread(unsigned thread);
  * returned since the last time. */
 void stack_note_depth(unsigned thread, bool has_left_code);
 void stack_check_access(struct access access);
+/* A hash of what those two depend on. Call it after past_begin. */
+uint64_t stack_digest(void);

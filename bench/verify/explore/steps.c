@@ -75,7 +75,7 @@ static void exit_program(unsigned thread, unsigned code) {
     if (code != 0) execution_end(ENDING_VIOLATION, text("it exits with code %u", code));
 }
 
-static void step_otherwise(unsigned thread, struct operation *operation) {
+static void step_otherwise(unsigned thread, struct operation *operation, uint64_t variant) {
     switch (operation->kind) {
     case OP_FENCE:
         if (execution.memory == MEMORY_C11 && operation->order != ORDER_RELAXED)
@@ -99,6 +99,7 @@ static void step_otherwise(unsigned thread, struct operation *operation) {
     case OP_UNSUPPORTED: execution_end(ENDING_UNSUPPORTED, operation->message); return;
     default:
         execution.threads[thread].wrote = false;
+        operation->result = variant;
         if (execution.subject->serve) execution.subject->serve(thread, operation);
     }
     if (!execution.ending && execution.threads[thread].state != THREAD_ENDED)
@@ -123,6 +124,6 @@ bool execution_step(unsigned thread, struct decision decision) {
     case OP_SWAP: return step_atomic_access(thread, decision);
     case OP_WAIT: return step_wait(thread, decision);
     case OP_WAKE: step_wake(thread, decision.variant); return true;
-    default: step_otherwise(thread, operation); return true;
+    default: step_otherwise(thread, operation, decision.variant); return true;
     }
 }

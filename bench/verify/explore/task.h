@@ -19,6 +19,8 @@ struct task {
     uint64_t most_steps; /* Short schedules end early after about so many, unless it is zero. */
     size_t scenario;     /* An exhaustive search is of this one of the task's scenarios. */
     uint32_t most_rounds;
+    bool stops_at_cut;
+    uint64_t deadline_ns; /* Unless it is zero, the task ends then, before the request does. */
 };
 
 struct task_result {
@@ -33,7 +35,7 @@ struct task_result {
 
     /* Of an exhaustive search. Each text is NULL, or says what kept it from being complete. */
     uint64_t executions;
-    bool has_spurious, has_timeouts;
+    bool has_spurious, has_timeouts, has_one_clock, is_symmetric;
     const char *cut_at, *not_searched, *reads_clock;
 };
 

@@ -18,7 +18,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { MANY_USES_TURN = 200, CARRIES_TURN = 4, SIMPLE_SCHEDULES = 100 };
+enum {
+    MANY_USES_TURN = 200,
+    CARRIES_TURN = 4,
+    SIMPLE_SCHEDULES = 100,
+    ATTEMPTS_BEFORE_SYMMETRY = 10000
+};
 
 static struct work *work;
 static const struct explore_request *request;
@@ -47,7 +52,8 @@ static void show_progress(uint64_t now) {
 }
 
 static bool is_late(void) {
-    return explorer_is_late(request);
+    return explorer_is_late(request) ||
+           (work->task.deadline_ns && request->now_ns() >= work->task.deadline_ns);
 }
 
 static bool may_go_on(void) {
@@ -153,18 +159,25 @@ static void search_lock(void) {
     struct staging staging = {scenarios.at[task->scenario], .numa_nodes = 2, .is_fixed = true};
     staging.scenario.threads = (int)task->threads;
     staging.scenario.turns = task->turns;
+    if (staging.scenario.is_symmetric) search.symmetry_after = ATTEMPTS_BEFORE_SYMMETRY;
     uint64_t variants = scenario_variants(&staging.scenario, &lock, task->threads * task->turns);
-    for (; staging.variant < variants && !execution.ending; staging.variant++)
+    for (; staging.variant < variants && !execution.ending; staging.variant++) {
         search_exhaustively(subject_of(staging), memory_model(), &search);
+        if (search.stops_at_cut && search.cut_pc) return;
+    }
 }
 
 static void run_search(void) {
     search.most_rounds = work->task.most_rounds;
+    search.stops_at_cut = work->task.stops_at_cut;
+    search.merges_states = !order_table || !order_table->looks_for_cycles;
     if (request->contender)
         search_lock();
     else
         search_exhaustively(&program, memory_model(), &search);
     work->result.executions = search.executions;
+    work->result.is_symmetric = search.is_symmetric;
+    work->result.has_one_clock = search.has_one_clock;
     work->result.has_spurious = search.has_spurious;
     work->result.has_timeouts = search.has_timeouts && request->contender;
     if (search.cut_pc) KEEP(cut_at, name_of_code(search.cut_pc));

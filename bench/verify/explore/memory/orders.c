@@ -1,9 +1,8 @@
 /* Changes orders, adds fences, and has each write checked for load buffering. */
 #include "verify/explore/memory/orders.h"
 
+#include "simulator/fibers.h"
 #include "verify/explore/memory/load_buffering.h"
-
-static uint8_t fences_after[MAX_TRACKED_THREADS];
 
 /* Sampled schedules are left out. With two locks, even the usual orders have harmless cycles. */
 static bool looks_for_cycles(void) {
@@ -12,7 +11,7 @@ static bool looks_for_cycles(void) {
 
 void orders_arrive(unsigned thread, struct operation *operation) {
     struct order_slot *slot = order_table_slot(operation);
-    fences_after[thread] = slot ? slot->tried.fence_after : ORDER_RELAXED;
+    operation->fence_after = slot ? slot->tried.fence_after : ORDER_RELAXED;
     if (!slot) return;
     slot->is_searched |= order_table->is_searching;
     operation->order = slot->tried.order;
@@ -28,5 +27,6 @@ void orders_leave(unsigned thread) {
     const struct event *last = graph.threads[thread].last;
     if (last && last->is_fence) last = last->previous;
     if (looks_for_cycles() && last && last->writes) load_buffering_check(last);
-    if (fences_after[thread] != ORDER_RELAXED) graph_add_fence(thread, fences_after[thread]);
+    enum order fence = fiber_operation(thread)->fence_after;
+    if (fence != ORDER_RELAXED) graph_add_fence(thread, fence);
 }

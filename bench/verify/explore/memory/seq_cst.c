@@ -7,16 +7,7 @@
  * Happens-before to or from a fence is taken as an edge as it stands, which adds no cycle. */
 #include "verify/explore/memory/seq_cst.h"
 
-/* Each vector clock here is a set, as in graph.h. */
-static struct search {
-    uint64_t number;
-    struct vector_clock reached;       /* The sequentially consistent events in it are reached. */
-    struct vector_clock fences;        /* Reached fences. */
-    struct vector_clock moved_on;      /* Events on another location after a reached access. */
-    struct vector_clock lead_to_fence; /* A fence after one of these is reached. */
-    uint32_t first_stamp;              /* Nothing before this can be marked. */
-    bool grew;
-} search;
+static struct seq_cst_reach search;
 
 /* Coherence orders a location's accesses by this: each write, then its readers, then the next. */
 static uint32_t rank_of(const struct event *access) {
@@ -128,4 +119,18 @@ bool seq_cst_allows(const struct event *access) {
     if (access->order == ORDER_SEQ_CST && has_cycle_through_access(access)) return false;
     return !clock_meets(&access->happens_before, &graph.seq_cst_fences) ||
            !has_cycle_through_fence(access);
+}
+
+void seq_cst_begin_reach(void) {
+    begin_search(&(struct event){.stamp = UINT32_MAX});
+}
+
+const struct seq_cst_reach *seq_cst_reach_past(const struct event *write, bool is_after_fence) {
+    struct location *location = searched(write->location);
+    struct event reader;
+    reader.writes = false;
+    reader.source = (struct event *)write;
+    lower(is_after_fence ? &location->lowest_after_fence : &location->lowest_reached, &reader);
+    while (search.grew) pass_over_events();
+    return &search;
 }

@@ -299,3 +299,28 @@ const struct access *shadow_access(struct access access, size_t size) {
     }
     return NULL;
 }
+
+uint32_t shadow_word_count(void) {
+    return shadow.word_count;
+}
+
+unsigned shadow_locations(struct location **locations, unsigned most) {
+    unsigned count = 0;
+    for (uint32_t index = 1; index < shadow.location_count; index++) {
+        uintptr_t address = (uintptr_t)shadow.locations[index].address;
+        if (word_at(address)->locations[address % 8] != index) continue;
+        if (count++ < most) locations[count - 1] = &shadow.locations[index];
+    }
+    return count;
+}
+
+void shadow_visit_accesses(void (*visit)(const struct access *, const char *word, uint8_t bytes)) {
+    uint32_t slot = shadow.last_slot;
+    for (uint32_t i = 0; i < shadow.word_count; i++, slot = shadow.words[slot].earlier_slot) {
+        const struct word *word = &shadow.words[slot];
+        const char *address = (const char *)(word->number * 8); // NOLINT(*-no-int-to-ptr)
+        for (enum list list = PLAIN_WRITES; list < LISTS; list++)
+            for (uint32_t at = word->first_records[list]; at; at = shadow.records[at].next)
+                visit(&shadow.records[at].access, address, shadow.records[at].bytes);
+    }
+}

@@ -48,3 +48,11 @@ bool shadow_is_written(const void *address, size_t size, bool or_atomic);
 /* Notes an access. If it races with an earlier one, or the memory was freed, this returns that
  * access. A plain write ends the history of the atomic locations under it. */
 const struct access *shadow_access(struct access access, size_t size);
+
+/* The words of 8 bytes that are in use. */
+uint32_t shadow_word_count(void);
+/* Lists up to `most` of the locations whose history goes on, and returns the number of them all. */
+unsigned shadow_locations(struct location **locations, unsigned most);
+/* Visits each access that is noted, once for each word. `bytes` has a bit for each that it touched.
+ */
+void shadow_visit_accesses(void (*visit)(const struct access *, const char *word, uint8_t bytes));
