@@ -41,3 +41,5 @@ struct outcomes {
 
 /* One outcome for each execution that RC11 allows, in which every await ends. */
 struct outcomes oracle_outcomes(const struct litmus *litmus, bool all_seq_cst);
+/* The same with Arm's rules in place of the ban on load buffering. */
+struct outcomes oracle_outcomes_on_arm(const struct litmus *litmus);

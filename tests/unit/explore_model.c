@@ -5,6 +5,7 @@
 #include "system/text.h"
 #include "unit.h"
 #include "verify/explore/exhaustive.h"
+#include "verify/explore/memory/load_buffering.h"
 #include "verify/explore/sampler.h"
 
 #include <stdlib.h>
@@ -295,7 +296,53 @@ static void a_spinning_thread_sees_every_write_and_hangs_only_on_the_newest(void
     assert_in_range(hangs, 1, count_programs() - 1);
 }
 
-SUITE(cmocka_unit_test(standard_litmus_tests_show_exactly_what_rc11_allows),
+static bool has_cycle;
+
+static void finish_with_cycles(void) {
+    finish();
+    for (uint32_t i = 0; i < graph.count; i++)
+        has_cycle |= graph.events[i].writes && load_buffering_check(&graph.events[i]);
+}
+
+/* Each thread of a ring reads one word and writes the next, and does something else besides. */
+static struct litmus random_ring(uint64_t seed) {
+    static const enum order orders[] = {RLX, RLX, RLX, RLX, ACQ, REL};
+    struct litmus program = {0};
+    uint64_t random = random_stream(11, seed);
+    unsigned threads = 2 + (random_below(&random, 4) == 0);
+    uint8_t last_value = 0;
+    for (unsigned thread = 0; thread < threads; thread++) {
+        struct instruction *at = program.threads[thread];
+        *at++ = (struct instruction)LOAD(thread, orders[random_below(&random, 5)]);
+        if (thread < 2) {
+            *at = random_instruction(&random, ACCESSES, &last_value);
+            at++->order = orders[random_below(&random, 6)];
+        }
+        *at = (struct instruction)STORE((thread + 1) % threads, ++last_value,
+                                        random_below(&random, 4) ? RLX : REL);
+    }
+    return program;
+}
+
+static void a_cycle_is_found_wherever_arm_allows_more_than_the_search(void **state) {
+    static const struct subject looking = {begin, finish_with_cycles, .is_program = true};
+    unsigned beyond = 0, clear = 0;
+    for (unsigned seed = 0; seed < count_programs(); seed++) {
+        struct litmus program = random_ring(seed);
+        litmus = &program;
+        seen = (struct outcomes){0};
+        has_cycle = false;
+        search_exhaustively(&looking, MEMORY_C11, &(struct search){.most_rounds = 8});
+        bool is_beyond = !is_subset(oracle_outcomes_on_arm(&program), seen);
+        if (is_beyond && !has_cycle) fail_with("program %u", seed);
+        beyond += is_beyond;
+        clear += !has_cycle;
+    }
+    assert_true(beyond > 0 && clear > 0);
+}
+
+SUITE(cmocka_unit_test(a_cycle_is_found_wherever_arm_allows_more_than_the_search),
+      cmocka_unit_test(standard_litmus_tests_show_exactly_what_rc11_allows),
       cmocka_unit_test(the_search_runs_each_execution_that_rc11_allows_once),
       cmocka_unit_test(the_reduced_search_finds_what_the_unreduced_one_does),
       cmocka_unit_test(a_spinning_thread_sees_every_write_and_hangs_only_on_the_newest));

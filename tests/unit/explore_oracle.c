@@ -19,6 +19,8 @@ static struct candidate {
     struct outcomes outcomes;
 } c;
 
+static bool allows_load_buffering;
+
 static bool has(uint32_t set, int event) {
     return set >> event & 1;
 }
@@ -89,9 +91,26 @@ static struct basics basics_of(uint32_t present) {
     return b;
 }
 
+/* This is the part of Arm's relation ordered-before that keeps a read ahead of a write, with all
+ * that threads observe of each other. Acquire and release fences both hold earlier reads. */
+static struct relation ordered_on_arm(const struct basics *b, uint32_t acquires) {
+    struct relation observed = either(b->rf, either(b->mo, b->rb));
+    for (int i = 0; i < c.count; i++)
+        for (int j = 0; j < c.count; j++)
+            if (c.threads[i] == c.threads[j]) observed.rows[i] &= ~(1U << j);
+    struct relation to_fence =
+        then(then(only(c.reads), b->po), only(c.fences & (acquires | c.releases)));
+    struct relation from_read = then(either(only(c.reads & acquires), to_fence), b->po);
+    struct relation to_write =
+        then(either(then(b->po, only(c.releases)), both(b->po, b->same_word)), only(c.writes));
+    return either(observed, either(from_read, to_write));
+}
+
 static bool is_consistent(uint32_t present, uint32_t acquires, uint32_t seq_cst) {
     struct basics b = basics_of(present);
-    if (!is_irreflexive(closure(either(b.po, b.rf)))) return false;
+    struct relation first =
+        allows_load_buffering ? ordered_on_arm(&b, acquires) : either(b.po, b.rf);
+    if (!is_irreflexive(closure(first))) return false;
     struct relation between = both(b.rmw, then(b.rb, b.mo)), none = {0};
     if (memcmp(&between, &none, sizeof none) != 0) return false;
     struct relation eco = closure(either(b.rf, either(b.mo, b.rb))), fences = only(c.fences);
@@ -190,4 +209,11 @@ struct outcomes oracle_outcomes(const struct litmus *litmus, bool all_seq_cst) {
         }
     choose_sources(0, UINT32_MAX, all_seq_cst);
     return c.outcomes;
+}
+
+struct outcomes oracle_outcomes_on_arm(const struct litmus *litmus) {
+    allows_load_buffering = true;
+    struct outcomes outcomes = oracle_outcomes(litmus, false);
+    allows_load_buffering = false;
+    return outcomes;
 }

@@ -98,9 +98,9 @@ static bool is_held_behind(const struct event *read, const struct event *write) 
     return is_held[write - read];
 }
 
-static void mark_cycle(const struct event *read, const struct event *write) {
+static bool mark_cycle(const struct event *read, const struct event *write) {
     struct vector_clock reach = reach_of(read);
-    if (reach.at[write->thread] > write->tick) return;
+    if (reach.at[write->thread] > write->tick) return false;
     const int32_t *first = reach.at, *last = write->depends_on.at;
     for (const struct event *event = read; event <= write; event++)
         if (first[event->thread] <= event->tick && event->tick <= last[event->thread])
@@ -109,10 +109,12 @@ static void mark_cycle(const struct event *read, const struct event *write) {
     for (const struct passed_fence *fence = fences.at; fence < fences.at + fences.count; fence++)
         if (first[fence->thread] <= fence->tick && fence->tick < last[fence->thread])
             order_table_mark_cycle(fence->pc);
+    return true;
 }
 
-void load_buffering_check(const struct event *write) {
-    if (write->kind == OP_WAKE) return;
+bool load_buffering_check(const struct event *write) {
+    bool found = false;
+    if (write->kind == OP_WAKE) return false;
     for (unsigned thread = 0; thread < MAX_TRACKED_THREADS; thread++) {
         int32_t ordered = write->happens_before.at[thread], known = write->depends_on.at[thread];
         if (known <= ordered) continue;
@@ -120,6 +122,7 @@ void load_buffering_check(const struct event *write) {
              read = read->previous)
             if (read->tick <= known && read->source && read->location == write->location &&
                 !coherence_forbids(read, write) && !is_held_behind(read, write))
-                mark_cycle(read, write);
+                found |= mark_cycle(read, write);
     }
+    return found;
 }

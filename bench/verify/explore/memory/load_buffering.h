@@ -10,5 +10,6 @@
 
 /* The thread is about to pass a fence, which may be too weak to be in the graph. */
 void load_buffering_note_fence(unsigned thread, uintptr_t pc);
-/* Marks in order_table.h every operation and fence on a cycle that ends in this write. */
-void load_buffering_check(const struct event *write);
+/* Marks in order_table.h every operation and fence on a cycle that ends in this write, and returns
+ * whether there is one. */
+bool load_buffering_check(const struct event *write);
