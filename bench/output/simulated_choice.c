@@ -19,8 +19,8 @@ struct words not_simulated_in_words(const struct choose_decision *decision, bool
                               : "Not simulated, which counts neither for nor against a lock";
     struct groups reasons = group_by(decision->not_simulated, keys_just(C_NOTES));
     struct words sentences = {0};
-    if (is_brief && reasons.count > MOST_BRIEF_REASONS) {
-        words_add(&sentences, text("%s: %s. 'lockbench report' says why.", opening,
+    if (is_brief && reasons.count > (decision->large.count ? 0 : MOST_BRIEF_REASONS)) {
+        words_add(&sentences, text("%s: %s. --all says why.", opening,
                                    labels_in_words(decision->not_simulated)));
         return sentences;
     }
@@ -52,56 +52,75 @@ static const char *show_rate(const struct row *row) {
     return show_measure(row->at[C_OPS_PER_S].number, UNIT_RATE);
 }
 
-static const char *collapse_in_words(const struct choose_decision *decision,
-                                     const struct simulated_finalist *lock) {
-    struct lag lag = lock->collapse;
-    const char *figures =
-        text("%s %s, where %s has %s (%s)", show_rate(lag.own),
-             row_is_of_barrier(lag.own) ? "rounds/s" : "ops/s", lag.faster->at[C_LOCK].text,
-             show_rate(lag.faster), row_show(lag.own, C_CONDITION));
-    bool is_choice = decision->choice && strcmp(decision->choice, lock->label) == 0;
-    const char *subject = is_choice ? text("Warning: the choice, %s,", lock->label) : lock->label;
-    if (!lock->spared_by) return text("%s collapses: %s.", subject, figures);
-    return text("%s may collapse: %s. With %s it does not, so the simulator cannot tell.", subject,
-                figures, lock->spared_by);
+static bool collapse_alike(const struct simulated_finalist *a, const struct simulated_finalist *b) {
+    return a->collapse.own && a->collapse.faster == b->collapse.faster &&
+           a->spared_by == b->spared_by;
+}
+
+/* Names the locks that fall behind the same trial as this one, each with its rate. */
+static const char *collapses_in_words(const struct large_machine *large,
+                                      const struct simulated_finalist *lock) {
+    const struct row *faster = lock->collapse.faster;
+    struct words locks = {0};
+    for (size_t i = 0; i < large->count; i++)
+        if (collapse_alike(&large->at[i], lock))
+            words_add(&locks,
+                      text("%s to %s", large->at[i].label, show_rate(large->at[i].collapse.own)));
+    const char *figures = text("where %s has %s %s (%s): %s", faster->at[C_LOCK].text,
+                               show_rate(faster), row_is_of_barrier(faster) ? "rounds/s" : "ops/s",
+                               row_show(faster, C_CONDITION), words_in_prose(locks, locks.count));
+    if (!lock->spared_by) return text("Collapses, %s.", figures);
+    return text("May collapse, %s. With %s that is gone, so the simulator cannot tell.", figures,
+                lock->spared_by);
+}
+
+static struct words all_collapses_in_words(const struct choose_decision *decision) {
+    const struct large_machine *large = &decision->large;
+    const struct simulated_finalist *choice =
+        decision->choice ? large_machine_find(large, decision->choice) : NULL;
+    struct words sentences = {0};
+    if (choice && choice->collapse.own)
+        words_add(&sentences,
+                  text("Warning: %s %s there. For many cores, choose with --machine.",
+                       choice->label, choice->spared_by ? "may collapse" : "collapses"));
+    for (size_t i = 0; i < large->count; i++)
+        if (large->at[i].collapse.own)
+            words_add_once(&sentences, collapses_in_words(large, &large->at[i]));
+    return sentences;
 }
 
 static void describe_tie(const struct choose_decision *decision, struct words *items) {
     struct words outrun = decision->outrun;
     if (!decision->choice) return;
     if (outrun.count)
-        words_add(items, text("That breaks the tie with %s: %s is clearly faster there.",
+        words_add(items, text("It breaks the tie with %s: %s is faster.",
                               words_in_prose(outrun, outrun.count), decision->choice));
     else if (decision->verdict == CHOOSE_CHANGE && decision->tied.count + decision->undecided.count)
         words_add(items, "It breaks no tie.");
     words_add_all(items, cost_doubts_in_words(decision));
 }
 
-static void describe_finalists(const struct choose_decision *decision, struct words *items) {
+static const char *shortfalls_in_words(const struct large_machine *large) {
     struct words shortfalls = {0};
-    bool any_collapses = false;
-    for (size_t i = 0; i < decision->finalists.count; i++) {
-        const struct simulated_finalist *lock =
-            large_machine_find(&decision->large, decision->finalists.at[i].row->at[C_LOCK].text);
-        if (!lock) continue;
-        words_add(&shortfalls,
-                  text("%s %s", lock->label, show_measure(lock->shortfalls->factor, UNIT_REAL)));
-        if (lock->collapse.own) words_add(items, collapse_in_words(decision, lock));
-        any_collapses |= lock->collapse.own != NULL;
-    }
-    words_add(items, text("%s shortfall in throughput: %s.",
-                          any_collapses ? "Worst" : "None of these collapses. Their worst",
-                          words_join(shortfalls, ", ")));
+    for (size_t i = 0; i < large->count; i++)
+        words_add(&shortfalls, text("%s %s", large->at[i].label,
+                                    show_measure(large->at[i].shortfalls->factor, UNIT_REAL)));
+    return words_join(shortfalls, ", ");
 }
 
 void add_large_machine(struct document *document, const struct choose_decision *decision,
                        bool is_brief) {
     if (decision->machine || !decision->simulated.count || !decision_has_finals(decision)) return;
     const struct row *row = decision->simulated.at[0];
-    struct words items = not_simulated_in_words(decision, is_brief);
+    struct words items = all_collapses_in_words(decision);
+    bool any_collapses = items.count > 0;
+    words_add_all(&items, not_simulated_in_words(decision, is_brief));
     if (decision->large.count) {
         describe_tie(decision, &items);
-        describe_finalists(decision, &items);
+        if (!any_collapses || !is_brief)
+            words_add(&items, text("%s shortfall in throughput: %s.",
+                                   any_collapses ? "Worst" : "None of these collapses. Their worst",
+                                   shortfalls_in_words(&decision->large)));
     } else {
         words_add(&items, "Fewer than two finalists were simulated, so there is no finding.");
     }

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-/* Names the locks that were not simulated. With `is_brief`, many different reasons are left out. */
+/* Names the locks that were not simulated. With `is_brief`, the reasons may be left out. */
 struct words not_simulated_in_words(const struct choose_decision *decision, bool is_brief);
 /* Returns a sentence on each finding that depends on an assumed cost. */
 struct words cost_doubts_in_words(const struct choose_decision *decision);

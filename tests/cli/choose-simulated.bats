@@ -42,7 +42,7 @@ measured_race() {
     exits 0 lockbench report a.csv
     says '^Choice: ticket$'
     says '^Simulated, not measured: 2 threads on two-socket-88$'
-    says 'shortfall in throughput: ticket [0-9.]+, pthread-mutex [0-9]'
+    says 'shortfall in throughput: pthread-mutex [0-9.]+, ticket [0-9]'
     [[ ${lines[-1]} == *'export ticket'*' --prefix='* ]]
     lockbench report a.csv --format=json | jq -e '.simulated_machine == null and .adoption.way == "export" and
         (.large_machine.finalists | map(.collapses) == ["no", "no"])'

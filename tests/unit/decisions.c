@@ -1,6 +1,7 @@
 /* The decision of `choose`, on made-up rows. */
 #include "made_up_rows.h"
 #include "output/decision_report.h"
+#include "output/screen.h"
 #include "unit.h"
 
 static void add_lock(struct group *rows, const char *lock, enum stage stage, double within,
@@ -207,22 +208,45 @@ static struct group tie_with_simulated_rates(double first, double first_varied, 
 static void the_large_machine_breaks_a_tie_and_names_a_collapse(void **state) {
     const char *words = in_words(tie_with_simulated_rates(0.2e6, 0.3e6, 1e6));
     assert_contains(words, "Choice: second\nThe measurements do not separate it");
-    assert_contains(words, "Simulated, not measured: 88 threads on large\n"
-                           "That breaks the tie with first: second is clearly faster there.\n"
-                           "first collapses: 200 k ops/s, where pthread-mutex has 1.00 M");
-    assert_null(strstr(words, "pthread-mutex collapses"));
+    assert_contains(
+        words, "Simulated, not measured: 88 threads on large\n"
+               "Collapses, where pthread-mutex has 1.00 M ops/s (oversubscribed): first to 200 k.\n"
+               "It breaks the tie with first: second is faster.\n");
     words = in_words(tie_with_simulated_rates(0.9e6, 0.9e6, 1e6));
     assert_contains(words, "Choice: first\n");
     assert_contains(words, "It breaks no tie.\nNone of these collapses.");
     assert_contains(in_words(tie_with_simulated_rates(0.2e6, 0.2e6, 0.2e6)),
-                    "Warning: the choice, first, collapses: 200 k ops/s");
+                    "Warning: first collapses there.");
+}
+
+static void one_screen_names_every_finalist_that_collapses(void **state) {
+    struct group rows = {0};
+    struct document document = {0};
+    struct text_buffer buffer;
+    add_reference(&rows, 1e6, 1e6, 0);
+    add_simulated(&rows, "pthread-mutex", 1e6, 1e6);
+    for (int i = 1; i <= 8; i++) {
+        add_lock(&rows, text("finalist-%d", i), STAGE_FINAL, 3e6, 3e6, 0);
+        add_simulated(&rows, text("finalist-%d", i), i < 8 ? 5e4 * i : NAN, 5e4 * i);
+    }
+    struct choose_decision decision = decide_choice(rows, GOAL_BALANCED);
+    add_decision(&document, &decision, true);
+    for (int i = 0; i < 8; i++) document_add(&document, PARAGRAPH, "It takes up the screen.");
+    add_finalists(&document, &decision, false);
+    document_fit_screen(&document);
+    text_buffer_open(&buffer);
+    write_markdown(&document, buffer.out);
+    const char *screen = text_buffer_close(&buffer);
+    assert_contains(screen, "more remark");
+    assert_contains(screen, "7 to 350 k");
+    assert_contains(screen, "neither for nor against");
 }
 
 static void a_lead_that_rests_on_an_assumed_cost_breaks_no_tie(void **state) {
     const char *words = in_words(tie_with_simulated_rates(0.2e6, 1.1e6, 1e6));
     assert_contains(words, "Choice: first\n");
     assert_contains(words, "Cannot tell whether second leads first: with slow calls");
-    assert_contains(words, "may collapse: 200 k ops/s");
+    assert_contains(words, "first to 200 k. With slow calls that is gone");
 }
 
 static void a_finalist_that_is_not_simulated_is_named_and_neither_gains_nor_loses(void **state) {
@@ -285,7 +309,8 @@ static void simulated_waits_that_outlast_the_window_count_alike(void **state) {
     assert_near(term_of(rows, GOAL_LATENCY, true).log_cost, shorter, 0);
 }
 
-SUITE(cmocka_unit_test(the_large_machine_breaks_a_tie_and_names_a_collapse),
+SUITE(cmocka_unit_test(one_screen_names_every_finalist_that_collapses),
+      cmocka_unit_test(the_large_machine_breaks_a_tie_and_names_a_collapse),
       cmocka_unit_test(a_lead_that_rests_on_an_assumed_cost_breaks_no_tie),
       cmocka_unit_test(a_finalist_that_is_not_simulated_is_named_and_neither_gains_nor_loses),
       cmocka_unit_test(a_finalist_that_hangs_on_the_large_machine_is_passed_over),
