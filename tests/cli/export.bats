@@ -12,7 +12,7 @@ exports() {
 
 # Builds ./user, and part.so in the language that the arguments give.
 build_user() {
-    cc -std=c11 "${WARNINGS[@]}" -I. "$FIXTURES/user.c" -o user -pthread -ldl
+    cc "${WARNINGS[@]}" -D_GNU_SOURCE -I. "$FIXTURES/user.c" -o user -pthread -ldl
     "$@" "${WARNINGS[@]}" -I. -DPART -DDEBUG -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic \
         "$FIXTURES/user.c" -o part.so
 }
@@ -20,6 +20,12 @@ build_user() {
 runs_cleanly() {
     exits 0 timeout 300 "$@"
     [[ $output == "done" ]] || { echo "$output" && return 1; }
+}
+
+# runs CODE STATEMENTS: a program with two of `struct it` exits with that code
+runs() {
+    cc -I. -x c - -o statements -pthread <<<$'#include "it.h"\n'"int main(void) { struct it a, b; $2 }"
+    exits "$1" ./statements
 }
 
 @test "nodes that migrate survive nested locks, threads that end, and a part in C++" {
@@ -69,6 +75,31 @@ runs_cleanly() {
     rm -r 'my lock'
     build_user clang++ -std=c++17 -x c++ -DPATIENCE=9 -DNDEBUG
     runs_cleanly ./user ./part.so
+}
+
+@test "a holder's try fails, and a call that would damage its node ends the program" {
+    in_ci || skip "only in CI"
+    exports mcs
+    runs 0 'it_init(&a); it_lock(&a); return it_try_lock(&a);'
+    runs 134 'it_init(&a); it_lock(&a); it_lock(&a);'
+    warns 'it: a thread takes a lock that it already holds'
+    runs 134 'it_init(&a); it_unlock(&a);'
+    warns 'does not hold'
+}
+
+@test "a source that knows its threads gets fresh nodes, and one with static state is kept to its limits" {
+    in_ci || skip "only in CI"
+    exports "$FIXTURES/personal.c" --threads=8
+    says 'Include it before any other header'
+    build_user cc -std=c11 -D_GNU_SOURCE
+    exits 0 ./user ./part.so
+    says 'memory grows with threads'
+    runs 134 'it_init(&a); it_lock(&a); for (pthread_t t;; usleep(1000)) pthread_create(&t, 0, (void *)it_lock, &a);'
+    warns 'too many threads'
+    sed 's/((struct barrier \*)barrier)->threads/all/; s/barrier->threads/all/; s/^struct barrier {/static unsigned all;\n&/' \
+        "$ROOT/locks/examples/barrier.c" >static.c
+    exports ./static.c
+    runs 0 'return it_init(&a, 2) || it_init(&b, 3) != ENOTSUP || it_init(&b, 2);'
 }
 
 @test "what cannot be exported is refused with the reason, and no file is written" {
