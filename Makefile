@@ -107,16 +107,20 @@ dist:
 	git archive --prefix=lockbench-$(VERSION)/ -o lockbench-$(VERSION).tar.gz HEAD
 
 ALL_CODE = $(call files,bench locks tests scripts,$(HEADERS))
-# These include a header that their test exports first, or flags that it gives.
-NEED_AN_EXPORT := tests/fixtures/export/%
 TIDY_FLAGS = -fno-caret-diagnostics
+# The programs that test `export` include headers that it writes.
+FOR_EXPORT_TESTS = -I$(BUILD)/exported -Itests/fixtures/export/foreign/include
+EXPORTED_it = mcs
+EXPORTED_meeting = tournament
+$(BUILD)/exported/%.h: $(PROGRAM)
+	$(call quiet,export $@) $(abspath $<) export $(EXPORTED_$*) --prefix=$* --output=$@ --force >/dev/null
 format:
 	@clang-format -i $(ALL_CODE)
-lint:
+lint: $(BUILD)/exported/it.h $(BUILD)/exported/meeting.h
 	clang-format --dry-run --Werror $(ALL_CODE)
 	shellcheck -x .ci/run $(shell find .ci bench scripts tests -name '*.sh' -o -name '*.bats' -o -name '*.bash')
-	@printf '%s\n' $(filter-out $(LEFT_OUT) $(NEED_AN_EXPORT),$(filter %.c,$(ALL_CODE))) | \
-		xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- -std=c11 $(TIDY_FLAGS) $(INCLUDES)
+	@printf '%s\n' $(filter-out $(LEFT_OUT),$(filter %.c,$(ALL_CODE))) | \
+		xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- -std=c11 $(TIDY_FLAGS) $(INCLUDES) $(FOR_EXPORT_TESTS)
 	@printf '%s\n' $(filter-out $(LEFT_OUT),$(filter %.cpp,$(ALL_CODE))) | \
 		xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- -std=c++20 $(TIDY_FLAGS) -Ilocks
 

@@ -2,7 +2,7 @@
 #include "export/conditionals.h"
 
 #include "export/includes.h"
-#include "export/tokens.h"
+#include "system/c_tokens.h"
 #include "system/files.h"
 #include "system/memory.h"
 
@@ -28,14 +28,14 @@ struct branch {
 
 /* The source was measured as C with GNU's extensions, whatever includes the header. */
 static bool is_about_language(const char *name) {
-    return starts_with(name, "__STDC_") || is_feature_macro(name) ||
+    return text_starts_with(name, "__STDC_") || is_feature_macro(name) ||
            is_one_of(name, "__cplusplus __has_include");
 }
 
 static bool asks_platform(const struct walk *walk, size_t start, size_t end) {
     for (size_t i = start; i < end; i++) {
         const char *name = word_at(walk->tokens, i);
-        bool is_own = words_have(walk->own_macros, name) && !starts_with(name, "__has_");
+        bool is_own = words_have(walk->own_macros, name) && !text_starts_with(name, "__has_");
         if (words_have(walk->platform_macros, name) ||
             (is_reserved(name) && !is_own && !is_about_language(name)))
             return true;
@@ -57,8 +57,8 @@ static bool chain_asks_platform(const struct walk *walk) {
 
 static bool is_only_for_cpp(struct tokens directive) {
     const char *line = tokens_line(tokens_part(directive, 1, directive.count));
-    return !strstr(line, "||") &&
-           (starts_with(line, "ifdef __cplusplus") || starts_with(line, "if defined(__cplusplus)"));
+    return !strstr(line, "||") && (text_starts_with(line, "ifdef __cplusplus") ||
+                                   text_starts_with(line, "if defined(__cplusplus)"));
 }
 
 /* In a condition that stays, a name that nobody defines must remain undefined. */

@@ -74,7 +74,7 @@ static size_t count_writes(struct items items, const char *name) {
 
 static bool is_plain_number(struct items items, const struct item *variable) {
     for (size_t i = 0; i < variable->tokens.count; i++)
-        if (starts_with(word_at(variable->tokens, i), "atomic_")) return false;
+        if (text_starts_with(word_at(variable->tokens, i), "atomic_")) return false;
     return word_is(variable->tokens, 0, "static") &&
            !mentions(items, variable->tokens,
                      "* [ ( { volatile _Atomic _Thread_local thread_local __thread");

@@ -82,8 +82,8 @@ static size_t last_name(struct tokens value) {
 }
 
 static bool is_atomic_call(const char *name) {
-    return starts_with(name, "atomic_") || starts_with(name, "__atomic_") ||
-           starts_with(name, "__sync_");
+    return text_starts_with(name, "atomic_") || text_starts_with(name, "__atomic_") ||
+           text_starts_with(name, "__sync_");
 }
 
 static bool may_be_void_pointer(const struct types *types, struct tokens value) {
@@ -172,7 +172,8 @@ static void convert_in(struct items items, struct types types, const struct item
         }
         if (opens_values(body, i)) convert_list(items, &types, body, i, "");
         if (word_is(body, i, "(") && word_is_name(body, i - 1) && !is_one_of(callee, TAKE_ANY) &&
-            !macro_named(items, callee) && (!starts_with(callee, "__") || is_atomic_call(callee)))
+            !macro_named(items, callee) &&
+            (!text_starts_with(callee, "__") || is_atomic_call(callee)))
             convert_list(items, &types, body, i, callee);
     }
 }

@@ -9,9 +9,9 @@
 #include "export/members.h"
 #include "export/source.h"
 #include "export/spellings.h"
-#include "export/tokens.h"
 #include "export/trial.h"
 #include "export/wandering.h"
+#include "system/c_tokens.h"
 #include "system/files.h"
 
 static bool check_exportable(const struct lock_entry *entry, struct error *error) {
@@ -38,8 +38,9 @@ static struct words flags_for_program(struct words cflags) {
         const char *flag = cflags.at[i];
         if (is_one_of(flag, "-l -L -isystem") && i + 1 < cflags.count)
             flag = text("%s%s", flag, cflags.at[++i]);
-        if (starts_with(flag, "-l") || starts_with(flag, "-L") || starts_with(flag, "-m") ||
-            starts_with(flag, "-f") || starts_with(flag, "-isystem") || starts_with(flag, "-Wl,"))
+        if (text_starts_with(flag, "-l") || text_starts_with(flag, "-L") ||
+            text_starts_with(flag, "-m") || text_starts_with(flag, "-f") ||
+            text_starts_with(flag, "-isystem") || text_starts_with(flag, "-Wl,"))
             words_add(&flags, flag);
     }
     return flags;

@@ -36,7 +36,7 @@ static const char *interface_for(const struct shape *shape) {
 }
 
 static bool is_public(const struct item *item) {
-    return item->kind == ITEM_FUNCTION && starts_with(item->names.at[0], "PREFIX");
+    return item->kind == ITEM_FUNCTION && text_starts_with(item->names.at[0], "PREFIX");
 }
 
 /* The three texts are read apart, since a macro of the source means nothing to the other two. */
@@ -108,7 +108,7 @@ static const char *take_includes(const char **source) {
 }
 
 static bool is_in_std(const char *word) {
-    if (!starts_with(word, "atomic_")) return false;
+    if (!text_starts_with(word, "atomic_")) return false;
     return text_ends_with(word, "_t") ||
            is_one_of(word + strlen("atomic_"), "bool char schar uchar short ushort int uint long "
                                                "ulong llong ullong flag thread_fence signal_fence");

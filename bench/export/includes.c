@@ -1,7 +1,7 @@
 /* Learns from the preprocessor's line markers which file each include led to, and copies those. */
 #include "export/includes.h"
 
-#include "export/tokens.h"
+#include "system/c_tokens.h"
 #include "system/files.h"
 
 #include <ctype.h>
@@ -51,10 +51,10 @@ struct marker {
 };
 
 static bool read_marker(const char *line, struct marker *marker) {
-    if (!starts_with(line, "# ") || !isdigit((unsigned char)line[2])) return false;
+    if (!text_starts_with(line, "# ") || !isdigit((unsigned char)line[2])) return false;
     char *at = NULL, *path = text("%s", line), *end = path;
     marker->line = (unsigned)strtoul(line + 2, &at, 10);
-    if (!starts_with(at, " \"")) return false;
+    if (!text_starts_with(at, " \"")) return false;
     for (at += 2; *at && *at != '"'; at++) {
         if (*at == '\\' && strspn(at + 1, "01234567") >= 3) {
             *end++ = (char)strtol(text("%.3s", at + 1), NULL, 8);
@@ -81,7 +81,7 @@ static struct inclusions inclusions_in(const char *output) {
         struct inclusion *innermost = open.count ? &found.at[open.at[open.count - 1]] : NULL;
         if (!read_marker(lines.at[i], &marker)) {
             const char *name = strchr(lines.at[i], ' ');
-            if (starts_with(marker.path, "<command") && name && !is_reserved(name + 1))
+            if (text_starts_with(marker.path, "<command") && name && !is_reserved(name + 1))
                 words_add(&found.definitions, lines.at[i]);
         } else if (strchr(marker.flags, '1')) {
             bool is_own = !strchr(marker.flags, '3') && *marker.path != '<' &&
@@ -131,7 +131,7 @@ static bool copy_file(struct inclusions *all, const char *path, FILE *out, struc
         return fail(error, "its source and headers are past the limit, 1 MiB");
     const char *byte_order_mark = "\xef\xbb\xbf";
     struct tokens tokens =
-        tokens_of(content.bytes + (starts_with(content.bytes, byte_order_mark) ? 3 : 0));
+        tokens_of(content.bytes + (text_starts_with(content.bytes, byte_order_mark) ? 3 : 0));
     /* The opening comment is set apart, so that it stays whatever becomes of the code after it. */
     tokens.at->before = text("\n\n%s\n\n", tokens.at->before);
     for (size_t i = 0, end = 0; i < tokens.count; i = end) {

@@ -1,7 +1,7 @@
 /* Divides C source into its top-level items, and says which names each declares. This is no full
  * parser. Whatever it gets wrong makes a header that does not compile, which is then refused. */
 #pragma once
-#include "export/tokens.h"
+#include "system/c_tokens.h"
 
 enum item_kind {
     ITEM_OTHER,       /* It has no name, like an assertion, or a directive other than a macro's. */

@@ -57,7 +57,7 @@ static bool take_descriptor(struct items items, struct words *members, struct er
 static const char *value_of(struct words members, const char *name) {
     const char *start = text("%s=", name), *value = NULL;
     for (size_t i = 0; i < members.count; i++)
-        if (starts_with(members.at[i], start)) value = members.at[i] + strlen(start);
+        if (text_starts_with(members.at[i], start)) value = members.at[i] + strlen(start);
     return value;
 }
 
@@ -116,7 +116,7 @@ static bool define_macros(const struct lb_lock *lock, struct words members, stru
 }
 
 static bool is_member_macro(const struct item *item) {
-    return item->kind == ITEM_MACRO && starts_with(item->names.at[0], "LB_");
+    return item->kind == ITEM_MACRO && text_starts_with(item->names.at[0], "LB_");
 }
 
 bool members_to_macros(const struct lb_lock *lock, const char **source, struct words *macros,

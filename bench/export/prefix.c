@@ -14,7 +14,7 @@ bool prefix_check(const char *prefix, struct error *error) {
 }
 
 static bool is_of_lockbench(const char *word) {
-    return starts_with(word, "lb_") || starts_with(word, "LB_");
+    return text_starts_with(word, "lb_") || text_starts_with(word, "LB_");
 }
 
 static const char *private_name(const char *prefix, const char *word) {
@@ -58,7 +58,7 @@ static struct words defined_names(struct items items) {
     for (const struct item *item = items.at; item < items.at + items.count; item++)
         if (item->kind > ITEM_MACRO) words_add_all(&names, item->names);
     for (size_t i = 0; i < items.macros.count; i++)
-        if (!starts_with(items.macros.at[i].name, "__has_"))
+        if (!text_starts_with(items.macros.at[i].name, "__has_"))
             words_add(&names, items.macros.at[i].name);
     return names;
 }

@@ -18,7 +18,7 @@ static bool is_constant_number(struct items items, struct tokens all, const stru
 }
 
 static bool takes_address_of_function(struct items items, const struct item *item) {
-    if (item->kind == ITEM_MACRO && starts_with(item->names.at[0], "LB_")) return false;
+    if (item->kind == ITEM_MACRO && text_starts_with(item->names.at[0], "LB_")) return false;
     for (size_t i = 0; i < item->tokens.count; i++) {
         const char *name = name_at(items, item->tokens, i);
         if (name && !word_is(item->tokens, i + 1, "(") &&

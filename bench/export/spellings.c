@@ -22,7 +22,8 @@ static const char ONLY_CPP_KEYWORDS[] =
 
 static bool is_type_name(struct items items, struct tokens tokens, size_t index) {
     const char *word = word_at(tokens, index);
-    return is_type_keyword(word) || text_ends_with(word, "_t") || starts_with(word, "atomic_") ||
+    return is_type_keyword(word) || text_ends_with(word, "_t") ||
+           text_starts_with(word, "atomic_") ||
            (only_item_named(items, ITEM_TYPE, word) &&
             only_item_named(items, ITEM_TYPE, word)->declarators.count);
 }

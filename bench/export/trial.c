@@ -3,7 +3,7 @@
 
 #include "export/header.h"
 #include "export/prefix.h"
-#include "export/tokens.h"
+#include "system/c_tokens.h"
 #include "system/child.h"
 #include "system/clock.h"
 #include "system/files.h"

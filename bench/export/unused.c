@@ -21,7 +21,7 @@ static bool is_used(const struct uses *uses, const struct item *item) {
         const char *name = item->names.at[i];
         if (words_have(uses->names, name)) return true;
         for (size_t piece = 0; piece < uses->starts.count; piece++)
-            if (starts_with(name, uses->starts.at[piece])) return true;
+            if (text_starts_with(name, uses->starts.at[piece])) return true;
         for (size_t piece = 0; piece < uses->ends.count; piece++)
             if (text_ends_with(name, uses->ends.at[piece])) return true;
     }

@@ -28,6 +28,10 @@ const char *text_counted(size_t count, const char *noun) {
     return text("%zu %s%s", count, noun, count == 1 ? "" : plural);
 }
 
+bool text_starts_with(const char *string, const char *start) {
+    return strncmp(string, start, strlen(start)) == 0;
+}
+
 bool text_ends_with(const char *string, const char *suffix) {
     size_t length = strlen(string);
     return length >= strlen(suffix) && strcmp(string + length - strlen(suffix), suffix) == 0;

@@ -13,6 +13,7 @@ struct words {
 char *text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 /* Returns words such as "1 lock" or "2 locks". */
 const char *text_counted(size_t count, const char *noun);
+bool text_starts_with(const char *string, const char *start);
 bool text_ends_with(const char *string, const char *suffix);
 bool text_is_utf8(const char *string);
 /* Control characters and broken bytes become '?', so that a user's text cannot steer a terminal. */

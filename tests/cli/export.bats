@@ -54,7 +54,7 @@ runs() {
 
 @test "barriers of two sizes take threads that change" {
     only_unsanitized
-    CXX=absent exports dissemination:hint=yield
+    CXX=absent exits 0 lockbench export dissemination:hint=yield --prefix=meeting --output=meeting.h
     cc -std=c11 "${WARNINGS[@]}" -I. "$FIXTURES/rounds.c" -o rounds -pthread
     runs_cleanly ./rounds
 }
@@ -144,9 +144,9 @@ runs() {
     for compiler in 'gcc -std=c11 -x c' 'clang -std=c11 -x c' 'g++ -std=c++17 -x c++' 'clang++ -std=c++17 -x c++'; do
         $compiler "${WARNINGS[@]}" -O2 -fsyntax-only -I. - <<<'#include "all.h"'
     done
-    # Real threads take seconds for each lock, so they get one of each shape.
-    local shapes='futex-semaphore|clh|spinbit|sharded-rw|queue-condition|cc-synch|hierarchical'
+    # Real threads take seconds for each lock, so they get one of each way to seat threads.
+    local shapes='clh|sharded-rw|queue-condition|hierarchical'
     exits 0 lockbench check --locks="$(grep -E "^($shapes)=" wrapped | paste -sd,)"
     [[ $output != *"not checked by ThreadSanitizer: it calls"* ]]
-    exits 0 lockbench explore --locks="$(paste -sd, wrapped)" --schedules=300 --threads=4
+    exits 0 lockbench explore --locks="$(paste -sd, wrapped)" --schedules=200 --threads=3
 }

@@ -1,5 +1,5 @@
 /* Reads the tokens of C source, and finds its brackets and directives. */
-#include "export/tokens.h"
+#include "system/c_tokens.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -10,7 +10,7 @@ static bool is_name_character(char character) {
 }
 
 static size_t splice_length(const char *at) {
-    return starts_with(at, "\\\n") ? 2 : starts_with(at, "\\\r\n") ? 3 : 0;
+    return text_starts_with(at, "\\\n") ? 2 : text_starts_with(at, "\\\r\n") ? 3 : 0;
 }
 
 /* Skips spaces and comments, up to the end of the line. */
@@ -18,10 +18,10 @@ static const char *skip_in_line(const char *at) {
     for (;;) {
         if (splice_length(at)) {
             at += splice_length(at);
-        } else if (starts_with(at, "/*")) {
+        } else if (text_starts_with(at, "/*")) {
             const char *end = strstr(at + 2, "*/");
             at = end ? end + 2 : at + strlen(at);
-        } else if (starts_with(at, "//")) {
+        } else if (text_starts_with(at, "//")) {
             while (*at && *at != '\n') at += splice_length(at) ? splice_length(at) : 1;
         } else if (*at != '\n' && isspace((unsigned char)*at)) {
             at++;
@@ -39,19 +39,27 @@ static const char *end_of_quoted(const char *at, char closer) {
     return at;
 }
 
+/* It reads R"DELIMITER(...)DELIMITER". */
+static const char *end_of_raw_string(const char *at) {
+    const char *closer = text(")%.*s\"", (int)strcspn(at + 2, "("), at + 2);
+    const char *end = strstr(at, closer);
+    return end ? end + strlen(closer) : at + strlen(at);
+}
+
+/* In C++ a number may have quotes between its digits. */
 static const char *end_of_number(const char *at) {
-    while (is_name_character(*at) || *at == '.' ||
+    while (is_name_character(*at) || *at == '.' || (*at == '\'' && is_name_character(at[1])) ||
            ((*at == '+' || *at == '-') && strchr("eEpP", at[-1])))
         at++;
     return at;
 }
 
 static size_t mark_length(const char *at) {
-    static const char *const longer[] = {"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
-                                         "<=",  ">=",  "==",  "!=", "&&", "||", "+=", "-=",
-                                         "*=",  "/=",  "%=",  "&=", "|=", "^=", "##", NULL};
+    static const char *const longer[] = {
+        "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&",
+        "||",  "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", "##", "::", NULL};
     for (const char *const *mark = longer; *mark; mark++)
-        if (starts_with(at, *mark)) return strlen(*mark);
+        if (text_starts_with(at, *mark)) return strlen(*mark);
     return 1;
 }
 
@@ -60,6 +68,9 @@ static const char *read_token(const char *at, bool names_header, struct token *t
     if (*at == '"' || *at == '\'' || (names_header && *at == '<')) {
         token->kind = TOKEN_STRING;
         end = *at == '<' ? end_of_quoted(at, '>') : end_of_quoted(at, *at);
+    } else if (text_starts_with(at, "R\"")) {
+        token->kind = TOKEN_STRING;
+        end = end_of_raw_string(at);
     } else if (isdigit((unsigned char)at[*at == '.'])) {
         token->kind = TOKEN_NUMBER;
         end = end_of_number(at);
@@ -76,14 +87,22 @@ static const char *read_token(const char *at, bool names_header, struct token *t
 
 struct tokens tokens_of(const char *source) {
     struct tokens tokens = {0};
-    const char *at = source, *counted = source;
+    const char *at = source, *counted = source, *line_start = source;
     bool in_directive = false;
     for (unsigned line = 1;;) {
         const char *start = at;
         bool starts_line = at == source;
         for (; *(at = skip_in_line(at)) == '\n'; at++) starts_line = true;
-        for (; counted < at; counted++) line += *counted == '\n';
-        struct token token = {.before = text("%.*s", (int)(at - start), start), "", "", line};
+        for (; counted < at; counted++) {
+            line += *counted == '\n';
+            if (*counted == '\n') line_start = counted + 1;
+        }
+        struct token token = {.before = text("%.*s", (int)(at - start), start),
+                              "",
+                              "",
+                              (size_t)(at - source),
+                              line,
+                              (unsigned)(at - line_start) + 1};
         at = read_token(at, is_directive(tokens, tokens.count - 2, "include"), &token);
         token.starts_directive = starts_line && strcmp(token.text, "#") == 0;
         if (starts_line || token.kind == TOKEN_END) in_directive = token.starts_directive;
@@ -139,10 +158,6 @@ bool word_is_name(struct tokens tokens, size_t index) {
 bool is_directive(struct tokens tokens, size_t index, const char *choices) {
     return index < tokens.count && tokens.at[index].starts_directive &&
            word_is(tokens, index + 1, choices) && tokens.at[index + 1].in_directive;
-}
-
-bool starts_with(const char *word, const char *start) {
-    return strncmp(word, start, strlen(start)) == 0;
 }
 
 size_t directive_end(struct tokens tokens, size_t index) {

@@ -1,5 +1,5 @@
-/* Splits C source into tokens, and keeps its spaces and comments, so that it can be changed a
- * little and written out as its author left it. */
+/* Splits C or C++ source into tokens, and keeps its spaces and comments, so that it can be changed
+ * a little and written out as its author left it. */
 #pragma once
 #include "system/text.h"
 
@@ -10,10 +10,11 @@ struct token {
     /* Spaces and comments that end the token's line come after it, and all others before a token.
      */
     const char *before, *text, *after;
-    unsigned line;
+    size_t offset;         /* It counts the bytes of the source before `text`. */
+    unsigned line, column; /* Both start at 1, and a column is a byte. */
     bool in_directive, starts_directive;
 
-    /* items_of sets these. */
+    /* These are left for a parser to set. */
     bool is_member, is_tag;
     const char *opens_type; /* A brace may have "struct", "union" or "enum". */
 };
@@ -36,7 +37,6 @@ bool is_one_of(const char *word, const char *choices);
 bool word_is(struct tokens tokens, size_t index, const char *choices);
 bool word_is_name(struct tokens tokens, size_t index);
 bool is_directive(struct tokens tokens, size_t index, const char *choices);
-bool starts_with(const char *word, const char *start);
 
 /* Returns the index after the directive that starts at `index`. */
 size_t directive_end(struct tokens tokens, size_t index);
