@@ -36,9 +36,10 @@ measure_known() {
 }
 
 lines_unlike_ours() {
-    local file line count=0
+    local file line statement count=0
     while read -r file line; do
-        cmp -s <(sed -n "${line},/;/p" "$file") <(sed -n "${line},/;/p" "$root/$file") || count=$((count + 1))
+        statement="$line,\${p;/;/q}"
+        cmp -s <(sed -n "$statement" "$file") <(sed -n "$statement" "$root/$file") || count=$((count + 1))
     done < <(jq -r '.sites[] | "\(.file) \(.line)"' found.json)
     echo "$count"
 }

@@ -147,6 +147,13 @@ spellings_are_told_apart() {
     grep -r memory_order_seq_cst before-weakest
 }
 
+@test "a search for one clock gives no advice" {
+    only_in_ci
+    exits 3 lockbench explore --locks="$ROOT/tests/fixtures/explore/timed.c" --cflags=-DKEEPS_THE_TIME \
+        --weakest --threads=2 --turns=1 --schedules=200
+    says 'only one course of time'
+}
+
 @test "a missing fence is put back, and a barrier is repaired" {
     only_in_ci
     "$ROOT/tests/broken/make.sh" . >/dev/null

@@ -60,10 +60,17 @@ static bool sample_briefly(struct tries *tries, struct error *error) {
     return true;
 }
 
+/* A search for one clock is a pass for `explore`, but no ground for advice. */
 static bool search(struct tries *tries, struct error *error) {
     if (!tries->deadline_ns)
         tries->request.deadline_ns = tries->request.now_ns() + tries->search_ns;
-    return explore_exhaustively(&tries->explorer, error);
+    if (!explore_exhaustively(&tries->explorer, error)) return false;
+    struct explored_parts parts = tries->explorer.exploration->parts;
+    for (size_t i = 0; i < parts.count; i++)
+        if (parts.at[i].verdict == EXPLORED_OK && strstr(parts.at[i].words, "for one clock"))
+            explorer_add_incomplete(&tries->explorer, parts.at[i].what,
+                                    "it reads the clock, and only one course of time was searched");
+    return true;
 }
 
 static bool check_in_full(struct tries *tries, struct error *error) {

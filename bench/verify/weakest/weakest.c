@@ -19,14 +19,10 @@ static bool may_hide_set_up(const struct tries *tries, const struct changes *cha
 static void add_limits(const struct tries *tries, const struct changes *changes,
                        struct weakest_report *report) {
     const struct exploration *passed = &tries->last_pass;
-    for (size_t i = 0; i < passed->parts.count; i++) {
-        const struct explored_part *part = &passed->parts.at[i];
-        int length = (int)strcspn(part->words, ":");
-        if (!part->words[length]) continue;
-        bool is_complete = strncmp(part->words, "complete:", strlen("complete:")) == 0;
-        words_add(&report->searched,
-                  is_complete ? part->what : text("%s (%.*s)", part->what, length, part->words));
-    }
+    for (const struct explored_part *part = passed->parts.at;
+         part < passed->parts.at + passed->parts.count; part++)
+        if (strncmp(part->words, "complete:", strlen("complete:")) == 0)
+            words_add(&report->searched, part->what);
     if (tries->request.program)
         words_add(&report->notes, "A program is held only to its assertions, and to having no "
                                   "race, hang or crash.");
