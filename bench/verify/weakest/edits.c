@@ -10,6 +10,14 @@ struct editor {
     struct edits edits;
 };
 
+static size_t start_of(const struct source *source, size_t token) {
+    return source->tokens.at[token].offset;
+}
+
+static size_t end_of(const struct source *source, size_t token) {
+    return start_of(source, token) + strlen(source->tokens.at[token].text);
+}
+
 static void replace(struct editor *editor, size_t start, size_t end, const char *with) {
     ARRAY_ADD(&editor->edits, (struct edit){editor->source, start, end, with});
 }
@@ -25,9 +33,10 @@ static const char *whole_literal(const struct editor *editor, const struct sourc
     if (call->literal_count == 0)
         return text("%s%s", editor->is_cpp ? "std::" : "",
                     order_spelled_like("memory_order_", order));
-    size_t last = call->literals[0], start = source->at[qualified_start(source, last)].start;
-    return text("%.*s%s", (int)(source->at[last].start - start), source->text + start,
-                order_spelled_like(token_text(source, last), order));
+    size_t last = call->literals[0],
+           start = start_of(source, qualified_start(source->tokens, last));
+    return text("%.*s%s", (int)(start_of(source, last) - start), source->text + start,
+                order_spelled_like(word_at(source->tokens, last), order));
 }
 
 static void edit_orders(struct editor *editor, const struct source_call *call,
@@ -37,34 +46,37 @@ static void edit_orders(struct editor *editor, const struct source_call *call,
     struct words added = {0};
     for (unsigned i = 0; i < (editor->kind == OP_SWAP ? 2 : 1); i++)
         if (i < call->literal_count)
-            replace(editor, source->at[call->literals[i]].start, source->at[call->literals[i]].end,
-                    order_spelled_like(token_text(source, call->literals[i]), each[i]));
+            replace(editor, start_of(source, call->literals[i]), end_of(source, call->literals[i]),
+                    order_spelled_like(word_at(source->tokens, call->literals[i]), each[i]));
         else
             words_add(&added, whole_literal(editor, call, each[i]));
     if (added.count == 0) return;
-    if (!call->is_method) insert(editor, source->at[call->name].end, "_explicit");
-    insert(editor, source->at[call->closing].start,
+    if (!call->is_method) insert(editor, end_of(source, call->name), "_explicit");
+    insert(editor, start_of(source, call->closing),
            text("%s%s", call->closing == call->name + 2 ? "" : ", ", words_join(added, ", ")));
 }
 
 static size_t line_start(const struct source *source, size_t token) {
-    return source->at[token].start - (source->at[token].column - 1);
+    return start_of(source, token) - (source->tokens.at[token].column - 1);
 }
 
+/* The semicolons of a `for` and the braces of an argument end none. */
 static bool ends_statement(const struct source *source, size_t token) {
-    return token >= source->count ||
-           (source->at[token].parentheses == 0 &&
-            (token_is(source, token, ";") || token_is(source, token, "{") ||
-             token_is(source, token, "}")));
+    struct tokens tokens = source->tokens;
+    if (token >= tokens.count) return true;
+    if (!word_is(tokens, token, "; { }")) return false;
+    size_t last = word_is(tokens, token, "{") ? closing_of(tokens, token) : token;
+    return !word_is(tokens, next_outside_brackets(tokens, last + 1, ""), ")");
 }
 
 /* Only a statement of its own can go. One that has its line to itself takes the line along. */
 static bool remove_fence(struct editor *editor, const struct source_call *call) {
     const struct source *source = editor->source;
-    size_t first = qualified_start(source, call->name), last = call->closing + 1;
-    if (!call->is_standard || !ends_statement(source, first - 1) || !token_is(source, last, ";"))
+    size_t first = qualified_start(source->tokens, call->name), last = call->closing + 1;
+    if (!call->is_standard || !ends_statement(source, first - 1) ||
+        !word_is(source->tokens, last, ";"))
         return false;
-    size_t start = source->at[first].start, end = source->at[last].end;
+    size_t start = start_of(source, first), end = end_of(source, last);
     size_t indent = line_start(source, first);
     end += strspn(source->text + end, " \t");
     size_t rest = strspn(source->text + end, "\r");
@@ -78,7 +90,7 @@ static bool remove_fence(struct editor *editor, const struct source_call *call) 
 
 static size_t statement_end(const struct source *source, size_t token) {
     while (!ends_statement(source, token)) token++;
-    return token_is(source, token, "{") ? token_closing(source, token) : token;
+    return word_is(source->tokens, token, "{") ? closing_of(source->tokens, token) : token;
 }
 
 /* The fence goes beside the whole statement, which need not be the same as beside the call. The
@@ -89,8 +101,9 @@ static bool add_fence(struct editor *editor, const struct source_call *call, enu
     if (order == ORDER_RELAXED) return true;
     size_t first = call->name, last = statement_end(source, call->closing);
     while (!ends_statement(source, first - 1)) first--;
-    if (last >= source->count || token_is(source, first, "else") ||
-        (is_after && (token_is(source, first, "return") || token_is(source, last + 1, "else"))))
+    if (last >= source->tokens.count || word_is(source->tokens, first, "else") ||
+        (is_after &&
+         (word_is(source->tokens, first, "return") || word_is(source->tokens, last + 1, "else"))))
         return false;
     const char *literal = whole_literal(editor, call, order);
     const char *fence = text("%satomic_thread_fence(%s);",
@@ -101,14 +114,14 @@ static bool add_fence(struct editor *editor, const struct source_call *call, enu
     const char *line = source->text + line_start(source, first);
     const char *new_line = text("\n%.*s", (int)strspn(line, " \t"), line);
     if (is_after)
-        insert(editor, source->at[last].end, text("%s%s", new_line, fence));
+        insert(editor, end_of(source, last), text("%s%s", new_line, fence));
     else
-        insert(editor, source->at[first].start, text("%s%s", fence, new_line));
+        insert(editor, start_of(source, first), text("%s%s", fence, new_line));
     return true;
 }
 
 static struct source_calls calls_of(struct site_place place) {
-    return calls_at(place.source, place.line, place.column, place.kind);
+    return calls_at(place.source->tokens, place.line, place.column, place.kind);
 }
 
 /* A nested call is the site's unless the compiler gave it a place of its own. Any other that two

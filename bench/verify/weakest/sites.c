@@ -21,7 +21,8 @@ static struct site_place place_in(struct source_place frame, enum operation_kind
 }
 
 static bool is_spelled(struct site_place place, enum spelling spelling) {
-    struct source_calls calls = calls_at(place.source, place.line, place.column, place.kind);
+    struct source_calls calls =
+        calls_at(place.source->tokens, place.line, place.column, place.kind);
     return calls.count > 0 && calls.at[0].spelling == spelling;
 }
 
@@ -47,7 +48,8 @@ static bool find_place(const struct order_sites *sites, struct hook_call call,
 /* A compiler makes a relaxed store of atomic_init, which has no order to choose. */
 static bool only_initialises(struct site_place place) {
     return place.kind == OP_STORE &&
-           token_is(place.source, token_at(place.source, place.line, place.column), "atomic_init");
+           word_is(place.source->tokens, token_at(place.source->tokens, place.line, place.column),
+                   "atomic_init");
 }
 
 bool places_are_same(struct site_place a, struct site_place b) {

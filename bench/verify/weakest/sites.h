@@ -1,6 +1,7 @@
 /* A site is an atomic operation or a fence of the source, with all of its compiled copies. */
 #pragma once
 #include "verify/weakest/hook_calls.h"
+#include "verify/weakest/source.h"
 #include "verify/weakest/spelling.h"
 #include "verify/weakest/strength.h"
 

@@ -1,7 +1,7 @@
 /* Finds the call that a place in the debug information stands for, and how it gives its orders. */
 #pragma once
 #include "simulator/operation.h"
-#include "verify/weakest/tokens.h"
+#include "system/c_tokens.h"
 
 enum spelling {
     SPELLED_ELSEWHERE, /* The order is a variable, a constant or a macro. */
@@ -27,9 +27,9 @@ struct source_calls {
 
 /* A compiler gives all that a macro expands to the place of its name, so there may be several.
  * There is none for an operator, or for a macro that does not take its order as an argument. */
-struct source_calls calls_at(const struct source *source, unsigned line, unsigned column,
+struct source_calls calls_at(struct tokens tokens, unsigned line, unsigned column,
                              enum operation_kind kind);
 /* Returns the order in the style of that literal, such as __ATOMIC_ACQUIRE. */
 const char *order_spelled_like(const char *literal, enum order order);
 /* Returns the first token of a name such as std::memory_order::acquire, given its last. */
-size_t qualified_start(const struct source *source, size_t last);
+size_t qualified_start(struct tokens tokens, size_t last);
