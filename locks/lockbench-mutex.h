@@ -21,7 +21,7 @@
  * The other word, `queue`, only delays threads, so 1 and 2 hold whatever its value. It counts the
  * threads that have stopped spinning; while there are any, newcomers spin less. Newcomers overtake
  * those threads, until one that has waited for about 1 ms sets RESERVED. A newcomer that finds it
- * set stands aside, asleep on `queue`. If it has just taken the mutex, it releases it first.
+ * set first stands aside, asleep on `queue`.
  *
  * 3. No wake-up depends on a timeout. The thread that set RESERVED clears it before its call
  *    returns, and wakes all that stand aside. The clock only tells it when to reserve.
@@ -123,6 +123,7 @@ static inline uint64_t lb_mutex_now_ns(void) {
 static inline bool lb_mutex_sleep_(uint32_t *word, uint32_t expected, uint64_t timeout_ns) {
     uint64_t seconds = timeout_ns / LB_MUTEX_SECOND_NS_, rest_ns = timeout_ns % LB_MUTEX_SECOND_NS_;
     lb_mutex_kernel_long_ timeout[2] = {(int32_t)seconds, (int32_t)rest_ns};
+    if (timeout_ns == 0) return false;
     int saved = errno;
     bool in_time = syscall(LB_MUTEX_FUTEX_, word, LB_MUTEX_FUTEX_WAIT_, expected,
                            seconds > INT32_MAX ? NULL : timeout) == 0 ||
@@ -191,26 +192,29 @@ static inline void lb_mutex_stand_aside_(struct lb_mutex *mutex, uint32_t queue,
         __atomic_fetch_and(&mutex->queue, ~(uint32_t)LB_MUTEX_RESERVED_, __ATOMIC_RELAXED);
 }
 
-/* A starving thread spins once for each that was ahead of it, since a sleep puts it at the back. */
+static inline uint64_t lb_mutex_time_left_ns_(uint64_t deadline_ns) {
+    uint64_t now_ns = deadline_ns == UINT64_MAX ? 0 : lb_mutex_now_ns();
+    return now_ns < deadline_ns ? deadline_ns - now_ns : 0;
+}
+
+/* A sleep puts a thread at the back, so one that starves spins again if the queue is long. */
 static inline bool lb_mutex_wait_in_queue_(struct lb_mutex *mutex, uint64_t deadline_ns) {
-    enum { MOST_SPINS = 64 };
-    uint64_t starving_ns = UINT64_MAX;
-    bool taken, in_time = true, has_reserved = false;
+    enum { LEAST_AHEAD = 4, MOST_SPINS = 64 };
     uint64_t ahead = __atomic_fetch_add(&mutex->queue, LB_MUTEX_ONE_QUEUED_, __ATOMIC_RELAXED) /
                      LB_MUTEX_ONE_QUEUED_;
-    while (!(taken = lb_mutex_mark_(mutex)) && in_time) {
-        uint64_t now_ns = lb_mutex_now_ns();
-        if (now_ns >= deadline_ns) break;
-        if (starving_ns == UINT64_MAX) {
-            starving_ns = now_ns + LB_MUTEX_PATIENCE_NS_ + ahead * LB_MUTEX_TURN_NS_;
-        } else if (now_ns >= starving_ns) {
-            uint32_t queue = __atomic_fetch_or(&mutex->queue, LB_MUTEX_RESERVED_, __ATOMIC_RELAXED);
-            has_reserved |= !(queue & LB_MUTEX_RESERVED_);
-            int spins = ahead < MOST_SPINS ? (int)ahead : MOST_SPINS;
-            taken = lb_mutex_spin_(mutex, spins * LB_MUTEX_SHORT_SPIN_);
-            if (taken) break;
-        }
-        in_time = lb_mutex_sleep_(&mutex->state, LB_MUTEX_CONTENDED_, deadline_ns - now_ns);
+    if (ahead < LEAST_AHEAD) ahead = 0;
+    uint64_t starving_ns = lb_mutex_now_ns() + LB_MUTEX_PATIENCE_NS_ + ahead * LB_MUTEX_TURN_NS_;
+    int looks = (ahead < MOST_SPINS ? (int)ahead : MOST_SPINS) * LB_MUTEX_SHORT_SPIN_;
+    bool taken = lb_mutex_mark_(mutex), has_reserved = false;
+    while (!taken) {
+        bool in_time = lb_mutex_sleep_(&mutex->state, LB_MUTEX_CONTENDED_,
+                                       lb_mutex_time_left_ns_(deadline_ns));
+        taken = lb_mutex_mark_(mutex);
+        if (taken || !in_time) break;
+        if (lb_mutex_now_ns() < starving_ns) continue;
+        uint32_t queue = __atomic_fetch_or(&mutex->queue, LB_MUTEX_RESERVED_, __ATOMIC_RELAXED);
+        has_reserved |= !(queue & LB_MUTEX_RESERVED_);
+        taken = lb_mutex_spin_(mutex, looks);
     }
     __atomic_fetch_sub(&mutex->queue, LB_MUTEX_ONE_QUEUED_, __ATOMIC_RELAXED);
     if (has_reserved) {
@@ -220,18 +224,10 @@ static inline bool lb_mutex_wait_in_queue_(struct lb_mutex *mutex, uint64_t dead
     return taken;
 }
 
-static inline uint64_t lb_mutex_time_left_ns_(uint64_t deadline_ns) {
-    uint64_t now_ns = deadline_ns == UINT64_MAX ? 0 : lb_mutex_now_ns();
-    return now_ns < deadline_ns ? deadline_ns - now_ns : 0;
-}
-
-/* With `taken`, the thread has taken a mutex that is reserved. */
-static __attribute__((noinline, unused)) bool lb_mutex_wait_(struct lb_mutex *mutex, bool taken,
-                                                             uint32_t queue, int looks,
-                                                             uint64_t deadline_ns) {
+static __attribute__((noinline, unused)) bool lb_mutex_wait_(struct lb_mutex *mutex, uint32_t queue,
+                                                             int looks, uint64_t deadline_ns) {
     uint64_t left_ns = lb_mutex_time_left_ns_(deadline_ns);
-    if (left_ns == 0) return taken;
-    if (taken) lb_mutex_release_(mutex);
+    if (left_ns == 0) return lb_mutex_take_(mutex);
     if (queue & LB_MUTEX_RESERVED_)
         lb_mutex_stand_aside_(mutex, queue, left_ns);
     else if (lb_mutex_spin_(mutex, queue ? LB_MUTEX_SHORT_SPIN_ : looks))
@@ -239,12 +235,10 @@ static __attribute__((noinline, unused)) bool lb_mutex_wait_(struct lb_mutex *mu
     return lb_mutex_wait_in_queue_(mutex, deadline_ns);
 }
 
-/* It looks at `queue` second, so that the cache line moves only once. */
 static inline bool lb_mutex_acquire_(struct lb_mutex *mutex, int looks, uint64_t deadline_ns) {
-    bool taken = lb_mutex_take_(mutex);
     uint32_t queue = __atomic_load_n(&mutex->queue, __ATOMIC_RELAXED);
-    return __builtin_expect(taken && !(queue & LB_MUTEX_RESERVED_), 1) ||
-           lb_mutex_wait_(mutex, taken, queue, looks, deadline_ns);
+    return __builtin_expect(!(queue & LB_MUTEX_RESERVED_) && lb_mutex_take_(mutex), 1) ||
+           lb_mutex_wait_(mutex, queue, looks, deadline_ns);
 }
 
 static inline void lb_mutex_lock(struct lb_mutex *mutex) LB_MUTEX_DOES_(acquire_capability(mutex)) {
@@ -313,8 +307,7 @@ static inline bool lb_cond_wait_until(struct lb_cond *cond, struct lb_mutex *mut
     __atomic_fetch_add(&cond->waiters, 1, __ATOMIC_RELAXED);
     uint32_t seen = __atomic_load_n(&cond->signals, __ATOMIC_RELAXED);
     lb_mutex_unlock(mutex);
-    uint64_t left_ns = lb_mutex_time_left_ns_(deadline_ns);
-    bool in_time = left_ns > 0 && lb_mutex_sleep_(&cond->signals, seen, left_ns);
+    bool in_time = lb_mutex_sleep_(&cond->signals, seen, lb_mutex_time_left_ns_(deadline_ns));
     __atomic_fetch_sub(&cond->waiters, 1, __ATOMIC_RELAXED);
     /* It does not spin, for it may have taken the CPU of a signaller that holds the mutex. */
     LB_MUTEX_TSAN_(pre_lock(mutex, 0));

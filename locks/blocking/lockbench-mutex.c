@@ -1,5 +1,4 @@
-/* The project's own mutex and condition variable. The algorithms are in lockbench-mutex.h, which
- * works without lockbench.
+/* The project's own mutex. The algorithm is in lockbench-mutex.h, which works without lockbench.
  *
  * Eventually fair: running threads may barge, until a sleeper has waited for about 1 ms. It has no
  * parameters, so that what is timed here is what a program gets. */
@@ -22,26 +21,7 @@ static bool acquire_until(void *lock, void *self, uint64_t deadline_ns) {
     return lb_mutex_lock_until(lock, deadline_ns);
 }
 
-static void wait_for_ever(void *condition, void *lock, void *self) {
-    lb_cond_wait(condition, lock);
-}
-
-static bool wait_until(void *condition, void *lock, void *self, uint64_t deadline_ns) {
-    return lb_cond_wait_until(condition, lock, deadline_ns);
-}
-
-static void wake_one(void *condition, void *lock, void *self) {
-    lb_cond_signal(condition);
-}
-
-static void wake_all(void *condition, void *lock, void *self) {
-    lb_cond_broadcast(condition);
-}
-
 LOCKBENCH_LOCK(.name = "lockbench-mutex", .summary = "One header, eventually fair",
                .waits = "spins, sleeps", .sleeps = true, .safe_to_free = true,
                .size = sizeof(struct lb_mutex), .acquire = acquire, .release = release,
-               .try_acquire = try_acquire, .acquire_until = acquire_until,
-               .condition_size = sizeof(struct lb_cond), .condition_wait = wait_for_ever,
-               .condition_wait_until = wait_until, .condition_signal = wake_one,
-               .condition_broadcast = wake_all);
+               .try_acquire = try_acquire, .acquire_until = acquire_until);

@@ -137,13 +137,15 @@ mutant byte-of-permits check 'many permits' blocking/futex-semaphore \
 ours=blocking/lockbench-mutex
 mutant ours-relaxed-release check 'data race' $ours 'LB_MUTEX_FREE_, __ATOMIC_RELEASE' 'LB_MUTEX_FREE_, __ATOMIC_RELAXED'
 mutant ours-relaxed-take check 'data race' $ours 'false, __ATOMIC_ACQUIRE' 'false, __ATOMIC_RELAXED'
-mutant ours-takes-after-sleep explore 'lost wake-up' $ours \
-    'deadline_ns - now_ns);' 'deadline_ns - now_ns); if ((taken = lb_mutex_take_(mutex))) break;'
-mutant ours-leaves-without-mark explore 'lost wake-up' $ours \
-    'deadline_ns - now_ns);' 'deadline_ns - now_ns); if (lb_mutex_now_ns() >= deadline_ns) break;'
-mutant ours-counts-after-unlock explore 'lost signal|broadcast misses|stolen' $ours \
+sleep='lb_mutex_time_left_ns_(deadline_ns));'
+mutant ours-takes-after-sleep explore 'lost wake-up' $ours "CONTENDED_, $sleep" \
+    "CONTENDED_, $sleep if ((taken = lb_mutex_take_(mutex))) break;"
+mutant ours-leaves-without-mark explore 'lost wake-up' $ours "CONTENDED_, $sleep" \
+    "CONTENDED_, $sleep if (!lb_mutex_time_left_ns_(deadline_ns)) break;"
+mutant ours-counts-after-unlock explore 'lost signal|broadcast misses|stolen' condition/lockbench-condition \
     '__atomic_fetch_add(&cond->waiters, 1, __ATOMIC_RELAXED);' '' \
-    'bool in_time = left_ns' '__atomic_fetch_add(&cond->waiters, 1, __ATOMIC_RELAXED); bool in_time = left_ns'
+    'bool in_time = lb_mutex_sleep_(&cond' \
+    '__atomic_fetch_add(&cond->waiters, 1, __ATOMIC_RELAXED); bool in_time = lb_mutex_sleep_(&cond'
 
 # Each further kind of primitive has a file of its own.
 for kind in barrier combining condition optimistic; do

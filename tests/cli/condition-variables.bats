@@ -14,7 +14,7 @@ MACHINE=--machine=one-socket-48
     cells a.csv 'length >= 12 and all(.status == "ok") and (map(.pattern) | unique) == ["broadcast", "queue"]'
     exits 0 lockbench --locks=condition --pattern=queue,broadcast --threads=4 --producers=2 --timeout=20us --think=1ms \
         --reps=1 --duration=40ms --output=b.csv
-    cells b.csv 'length == 4 and all(.status == "ok" and .workload == "condition") and any(.timeouts_per_op > 0)'
+    cells b.csv 'length == 6 and all(.status == "ok" and .workload == "condition") and any(.timeouts_per_op > 0)'
 }
 
 @test "a wait runs from the signal to the return, and a wake-up with nothing to do is in vain" {
@@ -77,7 +77,7 @@ MACHINE=--machine=one-socket-48
 @test "ours pass every schedule of 3 threads over 2 rounds, and the default schedules" {
     only_unsanitized
     in_ci || skip "runs in CI"
-    exits 0 lockbench explore --locks=condition --exhaustive --threads=3 --turns=2 --budget=10min
+    exits 0 lockbench explore --locks=sequence-condition,queue-condition --exhaustive --threads=3 --turns=2 --budget=10min
     (($(grep -cE '3 threads x 2, (signal|stolen|to all|timeout) +ok +complete' <<<"$output") == 8))
     (($(grep -cE 'short schedules +ok' <<<"$output") == 2))
 }

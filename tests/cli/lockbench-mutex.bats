@@ -104,3 +104,22 @@ needs_program() {
     exits 1 i686-linux-gnu-gcc -std=c11 "${flags[@]}" -D_TIME_BITS=64 -fsyntax-only "$MUTEX/misuse.c"
     warns needs_POSIX_C_SOURCE
 }
+
+@test "every schedule passes, with tries and timeouts, and in CI with 3 threads" {
+    only_unsanitized
+    size=(--threads=2 --turns=1)
+    if in_ci; then size=(--threads=3); fi
+    exits 0 lockbench explore --locks=lockbench-mutex --exhaustive "${size[@]}" --budget=20min
+    (($(grep -cE 'threads x 1(, any way|, timed|, freed)? +ok +complete' <<<"$output") == 4))
+}
+
+# Every path through the mutex multiplies the executions, so the search has one that only spins.
+@test "the condition variable passes the default schedules, and every schedule of 3 threads on a plainer mutex" {
+    only_unsanitized
+    in_ci || skip "runs in CI"
+    exits 0 lockbench explore --locks=lockbench-condition
+    sed -e '/queue = __atomic_load_n/i while (!lb_mutex_take_(mutex)) continue; return true;' \
+        "$ROOT/locks/lockbench-mutex.h" "$ROOT/locks/condition/lockbench-condition.c" >spinning.c
+    exits 0 lockbench explore --locks=./spinning.c --exhaustive --threads=3 --budget=20min
+    (($(grep -cE '3 threads x 1, (signal|stolen|to all|queue|timeout) +ok +complete' <<<"$output") == 5))
+}
