@@ -1,6 +1,7 @@
 /* Divides a sweep into the cases that get advice, and finds what the sweep did not try. */
 #include "analysis/advice.h"
 
+#include "analysis/assumed_costs.h"
 #include "analysis/interface.h"
 #include "analysis/neighbours.h"
 
@@ -73,6 +74,10 @@ static void advise_on(const struct view *view, struct advice advice, struct advi
     if (!advice.choice.made || !advice.choice.repeated) return;
     advice.choice.doubts = doubts_that_matter(view, advice.rows, &advice.choice);
     advice.beats_ideal = advice.choice.best.ideal_share > 1 + LEAST_DIFFERENCE;
+    struct words labels = {0};
+    advice.rivals = rivals_on_variants(view, advice.rows, &advice.choice, &labels);
+    advice.has_untried_costs = variants_miss_goal(view, advice.rows);
+    words_add_all(&advice.choice.undecided, labels);
     ARRAY_ADD(advices, advice);
 }
 

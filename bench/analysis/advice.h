@@ -9,6 +9,10 @@ struct advice {
     struct group rows; /* The advice rests on these rows. */
     struct choice choice;
     bool beats_ideal; /* The work must have run shorter than was asked. */
+    /* These would win with other values of a simulated machine's assumed costs, and say which. The
+     * choice has them as undecided. */
+    struct words rivals;
+    bool has_untried_costs; /* Those were varied only for another goal. */
 };
 
 struct advices {

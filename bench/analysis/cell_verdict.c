@@ -1,6 +1,7 @@
 /* Computes the ratios of one cell, and doubts the verdicts that its figures cannot support. */
 #include "analysis/cell_verdict.h"
 
+#include "analysis/assumed_costs.h"
 #include "analysis/summary.h"
 #include "system/memory.h"
 
@@ -126,6 +127,18 @@ static void doubt_outliers(const double *ratios, struct rule rule, struct cell_v
                           outliers.losses, outliers.gains);
 }
 
+static void doubt_assumed_costs(struct group base, struct group next, struct rule rule,
+                                struct cell_verdict *judged) {
+    enum verdict verdict = judged->decision.verdict;
+    if (verdict == VERDICT_INCONCLUSIVE || judged->row->kind != ROW_SIMULATED) return;
+    bool regressed = verdict == VERDICT_REGRESSED;
+    const char *variant = variant_that_flips(base, next, judged->metric, rule.threshold, regressed);
+    if (!variant) return;
+    judged->decision.verdict = VERDICT_INCONCLUSIVE;
+    judged->remark =
+        text("cannot tell: it would %s with %s", regressed ? "pass" : "regress", variant);
+}
+
 struct group side_of(struct group rows, const char *side) {
     return group_where(rows, C_GATE_SIDE, (union value){.text = side});
 }
@@ -144,6 +157,7 @@ struct cell_verdict judge_pairs(struct group cell, enum column metric, struct ru
     if (judged.samples) judged.decision = decide_pairs(ratios, judged.samples, rule);
     apply_doubts(base, next, rule, &judged);
     doubt_outliers(ratios, rule, &judged);
+    doubt_assumed_costs(base, next, rule, &judged);
     if (!judged.settled && !judged.remark) judged.remark = "sampling ended before it was decided";
     return judged;
 }

@@ -178,6 +178,8 @@ static void name_the_best(const struct contest *contest, struct choice *choice) 
         if (contest_is_beaten(contest, i, FALSE_SEPARATION_RATE)) {
             double lead = exp(contest->at[i].log_shortfall - contest->at[0].log_shortfall);
             choice->least_lead = fmin(choice->least_lead, lead);
+            ARRAY_ADD(&choice->beaten,
+                      (struct beaten_lock){contest->at[i].row->at[C_LOCK].text, lead});
             continue;
         }
         const struct lock_summary *lock = contest->at[i].details;

@@ -23,6 +23,12 @@ struct lock_summary {
     unsigned doubts;          /* These notes of its cells are reasons for distrust. */
 };
 
+/* It competed, and the best lock was `lead` times better. */
+struct beaten_lock {
+    const char *label;
+    double lead;
+};
+
 struct choice {
     bool made;     /* It is false when no lock may be advised and has a score at every count. */
     bool repeated; /* There is a spread, without which no winner is named. */
@@ -31,7 +37,10 @@ struct choice {
     /* The best lock's own label comes first, and then those that tie with it. */
     struct words tied;
     struct words undecided; /* These may be as good, but are too noisy to say. */
-    double least_lead;      /* The best is this many times better than the closest lock it beats. */
+    struct {
+        ARRAY_OF(struct beaten_lock);
+    } beaten;
+    double least_lead; /* The best is this many times better than the closest lock it beats. */
     /* It has a row when a lock that starves threads, or may, is over 5% faster than the best. */
     struct lock_summary faster;
     /* These are left out for want of a thread count or a measure. */

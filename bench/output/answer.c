@@ -12,11 +12,12 @@ static const char *all_names(struct words names) {
     return words_in_prose(names, names.count);
 }
 
-static const char *advised_in_words(const struct choice *choice) {
+static const char *advised_in_words(const struct advice *advice) {
+    const struct choice *choice = &advice->choice;
     const char *names = all_names(choice->tied);
     if (choice->undecided.count)
-        return text("undecided: %s or %s", words_join(choice->tied, " = "),
-                    words_join(choice->undecided, " or "));
+        return text("%s: %s or %s", advice->rivals.count ? "cannot tell" : "undecided",
+                    words_join(choice->tied, " = "), words_join(choice->undecided, " or "));
     return choice->tied.count > 1 ? text("tie: %s", names) : names;
 }
 
@@ -45,7 +46,7 @@ static void add_line(struct table *table, const struct advice *advice, struct ke
              show_measure(best->ideal_share, UNIT_SHARE), show_spread(best->p99, C_WAIT_P99),
              show_spread(best->p999, C_WAIT_P999), show_spread(best->longest, C_WAIT_MAX),
              show_measure(best->fairness, UNIT_REAL), show_measure(best->cpu_per_op, UNIT_TIME),
-             choice->doubts ? notes_text(choice->doubts) : "", advised_in_words(choice));
+             choice->doubts ? notes_text(choice->doubts) : "", advised_in_words(advice));
 }
 
 static const char *passed_over_in_words(const struct choice *choice) {
@@ -75,6 +76,12 @@ static const char *remark_on_advice(const struct advice *advice, bool is_brief) 
         words_add(&remarks,
                   text("too little time was simulated to judge the fairness of %s at %s threads",
                        choice->tied.at[0], words_in_prose(choice->best.unjudged_at, MOST_NAMES)));
+    if (advice->rivals.count)
+        words_add(&remarks, text("the winner depends on the assumed costs, and would be %s",
+                                 words_join(advice->rivals, ", or ")));
+    if (advice->has_untried_costs)
+        words_add(&remarks,
+                  "the assumed costs were varied only for the goal that simulate was given");
     if (choice->faster.row) words_add(&remarks, passed_over_in_words(choice));
     if (choice->overloaded.count)
         words_add(&remarks,
@@ -187,7 +194,7 @@ void add_brief_answer(struct document *document, const struct view *view) {
     for (const struct advice *advice = advices.at; advice < advices.at + advices.count; advice++) {
         const struct choice *choice = &advice->choice;
         words_add(&items,
-                  text("%s: %s%s", case_in_words(view, advice), advised_in_words(choice),
+                  text("%s: %s%s", case_in_words(view, advice), advised_in_words(advice),
                        choice->doubts ? text(" (distrust: %s)", notes_text(choice->doubts)) : ""));
     }
     words_add_all(&items, remarks_on_answer(view, &answer, MOST_BRIEF_PANELS));
@@ -223,13 +230,14 @@ static json_t *advice_json(const struct advice *advice) {
     for (size_t i = 0; i < counts.count; i++)
         json_array_append_new(threads, json_figure(counts.at[i].at[0]->at[C_THREADS].number));
     json_object_set_new(settings, columns[C_THREADS].name, threads);
-    return json_pack("{ss? so sb ss so so so so so so ss? sb}", "run_id", row->at[C_RUN_ID].text,
+    return json_pack("{ss? so sb ss so so so so so so ss? sb so}", "run_id", row->at[C_RUN_ID].text,
                      "settings", settings, "over_cpus", advice->crowded, "goal",
                      goal_names[choice->goal], "best", summary_json(&choice->best), "tied",
                      json_words(choice->tied), "undecided", json_words(choice->undecided),
                      "passed_over", summary_json(&choice->faster), "overloaded",
                      json_words(choice->overloaded), "incomplete", json_words(choice->incomplete),
-                     "distrust", notes_text(choice->doubts), "beats_ideal", advice->beats_ideal);
+                     "distrust", notes_text(choice->doubts), "beats_ideal", advice->beats_ideal,
+                     "with_other_costs", json_words(advice->rivals));
 }
 
 json_t *answer_json(const struct view *view) {

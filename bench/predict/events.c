@@ -3,8 +3,13 @@
 
 #include <stdbool.h>
 
+static __uint128_t key_of(const struct event_due *event) {
+    return (__uint128_t)(uint64_t)event->time << 64 | event->number;
+}
+
+/* It has no branch, since the host could not predict one. */
 static bool is_before(const struct event_due *a, const struct event_due *b) {
-    return a->time != b->time ? a->time < b->time : a->number < b->number;
+    return key_of(a) < key_of(b);
 }
 
 uint64_t events_add(struct events *events, int64_t time, struct cache_line *line, unsigned thread) {
@@ -25,7 +30,8 @@ struct event_due events_take(struct events *events) {
     struct event_due first = heap[0], last = heap[--events->count];
     size_t place = 0;
     for (size_t child = 1; child < events->count; child = 2 * place + 1) {
-        if (child + 1 < events->count && is_before(&heap[child + 1], &heap[child])) child++;
+        /* The slot after the heap still holds `last`, so there is always one to compare. */
+        child += is_before(&heap[child + 1], &heap[child]);
         if (!is_before(&heap[child], &last)) break;
         heap[place] = heap[child];
         place = child;

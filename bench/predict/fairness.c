@@ -17,6 +17,7 @@ static const double TELLING_PS = (double)TELLING_WINDOW_NS * (double)PS_PER_NS;
 static struct {
     double length;       /* The window has been open for this long. */
     double least_length; /* A shorter one would show the scheduler's turns as the lock's. */
+    double time_held;    /* A quota kept all threads from running for so much of it. */
     double unevenness, longest_wait;
 } seen;
 
@@ -38,7 +39,8 @@ static double unevenness_of(const struct trial_process *process) {
 
 void fairness_watch(const struct trial_process *process, int64_t now) {
     double period = trial_setting(&process->trial, C_QUOTA) > 0 ? QUOTA_PERIOD_NS : 0;
-    double rounds = LEAST_ROUNDS * (double)scheduler_round() + (double)scheduler_time_held(now);
+    seen.time_held = (double)scheduler_time_held(now);
+    double rounds = LEAST_ROUNDS * (double)scheduler_round() + seen.time_held;
     seen.least_length = fmax(rounds, period * (double)PS_PER_NS);
     seen.length = (double)(now - workload.opens_at);
     seen.unevenness = unevenness_of(process);
@@ -49,14 +51,14 @@ void fairness_watch(const struct trial_process *process, int64_t now) {
 /* One starved thread among many hardly moves the index, but its wait fills the window. */
 bool fairness_is_settled(void) {
     if (seen.length < seen.least_length) return false;
-    if (seen.length >= TELLING_PS) return true;
+    if (seen.length - seen.time_held >= TELLING_PS) return true;
     return seen.unevenness <= EVEN &&
            (seen.length >= EVEN_WINDOW_PS || 2 * seen.longest_wait <= seen.length);
 }
 
 /* Random turns leave half of the unevenness after twice as long. */
 double fairness_window_factor(void) {
-    return fmax(fmin(seen.unevenness / EVEN, TELLING_PS / seen.length),
+    return fmax(fmin(seen.unevenness / EVEN, TELLING_PS / (seen.length - seen.time_held)),
                 seen.least_length / seen.length);
 }
 

@@ -128,8 +128,9 @@ bool machine_from_latencies(const struct latency_matrix *matrix, struct machine_
                             struct words *remarks, struct error *error) {
     struct levels levels = {0};
     if (!find_levels(matrix, &levels, error)) return false;
-    struct level first = levels.at[0];
-    bool is_core = first.size <= MOST_THREADS_PER_CORE && first.ns < MOST_WITHIN_CORE_NS;
+    struct level first = levels.count ? levels.at[0] : (struct level){0};
+    bool is_core =
+        levels.count && first.size <= MOST_THREADS_PER_CORE && first.ns < MOST_WITHIN_CORE_NS;
     unsigned threads = is_core ? first.size : 1;
     levels = (struct levels){levels.at + is_core, levels.count - is_core};
     if (levels.count == 0) return fail(error, "its CPUs are all the hardware threads of one core");

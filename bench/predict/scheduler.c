@@ -315,9 +315,10 @@ void scheduler_init(const struct machine_model *model, const struct placement *p
         cpu->slice_alarm = timeline_add_alarm(end_slice, cpu, false);
         run_queue_init(&cpu->queue);
     }
-    for (unsigned i = 0; i < threads + neighbours; i++) {
+    for (unsigned i = 0, home = 0; i < threads + neighbours; i++) {
         struct task *task = &scheduler.tasks[i];
-        join_queue(task, &scheduler.cpus[i % scheduler.cpu_count], 0);
+        join_queue(task, &scheduler.cpus[home], 0);
+        if (++home == scheduler.cpu_count) home = 0;
         if (i >= threads) continue;
         task->thread = &timeline.threads[i];
         task->wake_alarm = timeline_add_alarm(end_sleep, task, true);

@@ -4,6 +4,7 @@
 #include "contenders/compiler.h"
 #include "predict/kernel.h"
 #include "predict/simulation.h"
+#include "predict/variants.h"
 #include "predict/windows.h"
 #include "predict/workload.h"
 #include "record/writer.h"
@@ -16,12 +17,12 @@
 
 /* A simulated trial costs the host roughly this much, which gives the estimate of a sweep's
  * length. */
-static const double LEAST_TRIAL_NS = 18e6, LONG_TRIAL_NS = 200e6, HOST_NS_PER_SIMULATED_NS = 3;
+static const double LEAST_TRIAL_NS = 18e6, LONG_TRIAL_NS = 300e6, HOST_NS_PER_SIMULATED_NS = 3;
 static const double USUAL_SWEEP_NS = 30e9, MOST_PASSES = 3;
 
 static bool run_simulated(void *context, const struct cell *cell, struct row *row,
                           struct error *error) {
-    return simulation_run_trial(context, cell, row, NULL, error);
+    return run_trial_with_variants(context, cell, row, error);
 }
 
 /* A simulated row says nothing about the host, so the same seed gives the same row anywhere. */
@@ -80,9 +81,10 @@ static bool complete_cell(const struct simulation *simulation, struct cell *cell
     double window_ns = simulation->has_exact_window ? row->at[C_WINDOW].number
                                                     : simulated_window_ns(&simulation->model, cell);
     cell_set_windows(cell, window_ns, window_ns);
-    cell->expected_ns = is_long && !simulation->has_exact_window
-                            ? LONG_TRIAL_NS
-                            : fmax(LEAST_TRIAL_NS, HOST_NS_PER_SIMULATED_NS * window_ns);
+    cell->expected_ns =
+        is_long && !simulation->has_exact_window
+            ? LONG_TRIAL_NS
+            : fmax(LEAST_TRIAL_NS, HOST_NS_PER_SIMULATED_NS * window_ns * row_running_share(row));
     return true;
 }
 
@@ -104,6 +106,7 @@ bool simulated_plan_make(const struct run *run, struct request *request, struct 
     while (!request->given[C_THREADS] && threads->count > 1 &&
            threads->at[threads->count - 1].number > (double)request->cpus.count)
         threads->count--;
+    simulation->thread_counts = *threads;
     if (!plan_make(request, plan, error)) return false;
     for (size_t i = 0; i < plan->count; i++)
         if (!complete_cell(simulation, &plan->cells[i], error)) return false;

@@ -105,11 +105,15 @@ static bool start(struct simulated_trial *shared, struct trial_process *process)
     return workload_start(shared->cell->workload, trial, &shared->why);
 }
 
+/* A trial on a variant is judged only by the goal, and the default one needs no waits. */
 static uint64_t fairness_steps(const struct simulated_trial *shared) {
     const union value *at = shared->row.at;
     enum column metric = shared->simulation->gate_metric;
     if (metric != NO_COLUMN)
         return metric == C_JAIN || column_is_wait(metric) ? (uint64_t)FAIRNESS_STEPS_PER_TRIAL : 0;
+    if (row_has(&shared->row, C_VARIED_COSTS) && !row_has(&shared->row, C_GOAL) &&
+        !row_has(&shared->row, C_RATE))
+        return 0;
     double trials = at[C_PLAN_CELLS].number * at[C_PLAN_PASSES].number;
     return (uint64_t)fmin(FAIRNESS_STEPS_PER_TRIAL, FAIRNESS_STEPS_PER_SWEEP / trials);
 }

@@ -17,6 +17,7 @@ struct simulation {
     struct cpu_list scattered; /* Unpinned threads run on these. */
     bool has_exact_window;
     enum column gate_metric; /* It is NO_COLUMN for a sweep. */
+    struct values thread_counts;
     struct {
         ARRAY_OF(struct simulated_lock);
     } locks;

@@ -17,9 +17,9 @@ enum { LEAST_OPS = 300, OPS_PER_THREAD = 10, TICKS_PER_WINDOW = 128, MOST_WINDOW
 /* The usual steps take the host a few milliseconds. */
 enum { USUAL_STEPS = 60000, MOST_STEPS = 600000 };
 /* Slices and arrivals come far more slowly than operations, so following them may take more. */
-enum { USUAL_LONG_STEPS = 1500000, MOST_LONG_STEPS = 30000000, TICKS_PER_LONG_WINDOW = 1024 };
+enum { USUAL_LONG_STEPS = 1000000, MOST_LONG_STEPS = 30000000, TICKS_PER_LONG_WINDOW = 1024 };
 /* One preempted holder stops a lock for a round, so an average takes several of them. */
-enum { LEAST_ROUNDS = 3, WANTED_ROUNDS = 24, WANTED_PERIODS = 2 };
+enum { LEAST_ROUNDS = 2, WANTED_ROUNDS = 24, WANTED_PERIODS = 2 };
 enum { WANTED_ARRIVALS = 2200, WANTED_BURSTS = 20 };
 /* It is long beside a sleep's timer slack, which is the slowest thing that most locks do. */
 static const double LEAST_WINDOW_NS = 2e6;
@@ -56,7 +56,7 @@ double simulated_window_ns(const struct machine_model *model, const struct cell 
     double needed_ns = fmax(LEAST_WINDOW_NS, op_ns * (double)wanted_ops(threads));
     double queue = ceil((threads + at[C_NEIGHBOURS].number) / at[C_CPUS].number);
     double arrivals = fmax(WANTED_ARRIVALS, (double)WANTED_BURSTS * at[C_BURST].number);
-    double rounds = row_has(&cell->row, C_RATE) ? LEAST_ROUNDS + 1 : WANTED_ROUNDS;
+    double rounds = row_has(&cell->row, C_RATE) ? 2 * LEAST_ROUNDS : WANTED_ROUNDS;
     if (queue > 1) needed_ns = fmax(needed_ns, rounds * queue * model->cost_ns[COST_TIME_SLICE]);
     if (at[C_QUOTA].number > 0) {
         double period = QUOTA_PERIOD_NS;
@@ -85,7 +85,8 @@ static bool is_enough_for_long_window(struct amount part) {
         state.is_cut_short = part.steps >= MOST_LONG_STEPS;
         return state.is_cut_short;
     }
-    return part.steps >= (part.ops >= FEW_OPS ? USUAL_LONG_STEPS : MOST_LONG_STEPS / 3);
+    bool may_get_ops = part.steps * FEW_OPS <= MOST_LONG_STEPS / 3 * (part.ops + 1);
+    return part.steps >= USUAL_LONG_STEPS && (part.ops >= FEW_OPS || !may_get_ops);
 }
 
 /* A slow lock gets more steps than usual, if that can give it the operations that are wanted. */
@@ -121,8 +122,8 @@ static bool are_waits_over(struct amount part) {
 
 /* Threads may take their time to stop, as long as they keep up a part of their earlier pace. */
 static bool is_stop_over(struct amount part) {
-    uint64_t allowed =
-        (state.round ? USUAL_LONG_STEPS : USUAL_STEPS) + 8 * (part.ops + 1) * state.steps_per_op;
+    uint64_t allowed = (state.round ? USUAL_LONG_STEPS / 4 : USUAL_STEPS) +
+                       8 * (part.ops + 1) * state.steps_per_op;
     return part.steps >= allowed || part.time >= MOST_WINDOWS * state.window;
 }
 
@@ -242,7 +243,7 @@ struct simulated_outcome run_windows(struct trial_process *process, struct windo
     run_part(are_waits_over);
     leave_waits_open(process);
     if (workload.ops >= FEW_OPS) state.steps_per_op = timeline.steps / workload.ops;
-    workload.stops = true;
+    workload_stop(state.now);
     scheduler_hurry(state.now);
     run_part(is_stop_over);
     result.status = find_status(error);

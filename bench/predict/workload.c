@@ -218,6 +218,15 @@ void workload_find_open_waits(const struct workload *simulated_workload) {
     }
 }
 
+void workload_stop(int64_t now) {
+    workload.stops = true;
+    for (unsigned thread = 0; thread < run.trial->threads; thread++) {
+        const struct operation *operation = fiber_operation(thread);
+        if (operation->kind == OP_SLEEP && operation->mask == SLEEP_WITHOUT_SLACK)
+            scheduler_wake(&timeline.threads[thread], now);
+    }
+}
+
 int64_t workload_waiting_since(unsigned thread) {
     return run.waiting_since[thread];
 }

@@ -11,9 +11,9 @@ enum { PS_PER_WORK_STEP = 100 };
 extern struct timed_workload {
     /* The driver sets these. A wait is recorded if it begins in the window, or spans all of it. */
     int64_t opens_at, closes_at;
-    bool stops;
     bool checks_exclusion; /* It starts as true. */
 
+    bool stops;
     bool can_be_preempted; /* Threads share CPUs, or have a quota. */
     uint64_t ops;
     unsigned finished;     /* This counts threads. */
@@ -27,5 +27,7 @@ bool workload_start(const struct workload *simulated_workload, struct trial *tri
 struct traffic_layout workload_layout(void);
 /* Gives threads the open waits that only the workload knows of. Call it once, before the stop. */
 void workload_find_open_waits(const struct workload *simulated_workload);
+/* Tells the threads to stop, and wakes those that sleep until their next arrival. */
+void workload_stop(int64_t now);
 /* Returns when the thread began the wait that it is in, or END_OF_TIME. */
 int64_t workload_waiting_since(unsigned thread);

@@ -3,21 +3,18 @@
 
 #include <string.h>
 
-enum { VARIANTS = 4 };
-
-/* The first of the kernel's variants favours sleeping in every way, and the second spinning. */
-static const char *const names[VARIANTS] = {"fast kernel calls and long slices",
-                                            "slow kernel calls and short slices",
-                                            "a faster processor", "a slower processor"};
+const char *const machine_variant_names[MACHINE_VARIANTS] = {
+    "fast kernel calls and long slices", "slow kernel calls and short slices", "a faster processor",
+    "a slower processor"};
 
 /* A variant multiplies an assumed cost by its factor, unless that is 0. The factors span the
  * machines that were fitted or measured. A wake-up is slowest on a virtual machine. */
-static const double factors[COSTS][VARIANTS] = {
+static const double factors[COSTS][MACHINE_VARIANTS] = {
     [COST_SYSTEM_CALL] = {0.4, 2.5},
     [COST_WAKE_CALL] = {0.5, 6},
     [COST_WAKE_UP] = {0.5, 5},
     [COST_CONTEXT_SWITCH] = {0.5, 2.5},
-    [COST_TIME_SLICE] = {3, 0.33},
+    [COST_TIME_SLICE] = {2.5, 0.33},
     [COST_ATOMIC] = {0, 0, 0.5, 1.5},
     [COST_TRANSFER] = {0, 0, 0.67, 1.5},
     [COST_TRANSFER_ACROSS_CACHES] = {0, 0, 0.67, 1.5},
@@ -33,17 +30,18 @@ static bool changes(const struct machine_model *model, size_t variant, enum cost
 
 struct words machine_model_variants(const struct machine_model *model) {
     struct words variants = {0};
-    for (size_t variant = 0; variant < VARIANTS; variant++)
+    for (size_t variant = 0; variant < MACHINE_VARIANTS; variant++)
         for (enum cost cost = 0; cost < COSTS; cost++)
-            if (changes(model, variant, cost)) words_add_once(&variants, names[variant]);
+            if (changes(model, variant, cost))
+                words_add_once(&variants, machine_variant_names[variant]);
     return variants;
 }
 
 struct machine_model machine_model_varied(const struct machine_model *model, const char *name) {
     struct machine_model varied = *model;
-    for (size_t variant = 0; name && variant < VARIANTS; variant++)
+    for (size_t variant = 0; name && variant < MACHINE_VARIANTS; variant++)
         for (enum cost cost = 0; cost < COSTS; cost++)
-            if (strcmp(name, names[variant]) == 0 && changes(model, variant, cost))
+            if (strcmp(name, machine_variant_names[variant]) == 0 && changes(model, variant, cost))
                 varied.cost_ns[cost] *= factors[cost][variant];
     return varied;
 }

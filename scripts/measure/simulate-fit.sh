@@ -1,14 +1,14 @@
 #!/bin/bash
-# Usage: simulate-fit.sh LOCKHAMMER.csv.xz GRAVITON.csv MACHINE_FILE [FACTOR...]
+# Usage: simulate-fit.sh DATA MACHINE_FILE [FACTOR...]
 #
-# Fits the costs in one of the files of machines/ to the published points that are marked for
+# Fits the costs in a machine file to the published points that are marked for
 # fitting, and rewrites the file. It never sees the others. For each FACTOR in turn (default: 1.3
 # and 1.1), it multiplies or divides each cost by it for as long as that lowers the error.
 # shellcheck source=scripts/measure/simulate-published.bash
 source "$(dirname "$0")/simulate-published.bash"
-(($# >= 3)) || { sed -n 2p "$0" >&2 && exit 2; }
-file=$3
-factors=("${@:4}")
+(($# >= 2)) || { sed -n 2p "$0" >&2 && exit 2; }
+file=$2
+factors=("${@:3}")
 ((${#factors[@]})) || factors=(1.3 1.1)
 
 # The keys between the file's comments "Fitted" and "Assumed".
@@ -16,10 +16,10 @@ mapfile -t costs < <(sed -n '/^# Fitted/,/^# Assumed/s/^\([a-z_]*\) = .*/\1/p' "
 name=$(sed -n 's/^name = //p' "$file")
 
 # A few thread counts stand for all: one thread, and some on each side of every step in the shape.
-read_published "$1" "$2" | jq --arg name "$name" '
+read_published "$1" | jq --arg name "$name" '
     map(select(.machine == $name and .fitted)) | (map(.threads) | max) as $most
     | map(select(.threads | IN(4, 8, ($most * (0.25, 0.45, 0.65, 1) / 2 | floor) * 2)
-                            or (. == 1 and $name == "graviton2-16")))' >"$work/points"
+                            or (. == 1 and $most <= 16)))' >"$work/points"
 
 # The power of 1.5 weighs large misses more than small ones, without letting a few decide.
 error_of() {

@@ -53,6 +53,8 @@ simulated() {
         and .ops_per_s < 1010 and .cpu_ns_per_op < 20e3 and .wait_p50_ns > 7e3 and .wait_p50_ns < 14e3
         and .wait_p999_ns > 0)'
     cells s.csv 'map(select(.rate_per_s > 1000)) | length == 3 and all(.notes | test("overload"))'
+    simulated --locks=ticket --threads=2 --neighbours=2 --cs=10us --rate=1 --duration=20s
+    cells s.csv '.[0] | .ops > 15 and (.notes // "" | test("unchecked") | not)'
 }
 
 @test "barriers and condition variables share CPUs too" {

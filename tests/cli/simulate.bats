@@ -130,12 +130,28 @@ unwrapped() {
     edited simulated_machine '"two-socket-88"' s.csv >tested.csv
     exits 0 lockbench report tested.csv --format=gobench
     says 'like ticket .* off by 1.15× at the median.*two-socket-88: pause, system_call, wake_call, wake_up'
-    for change in 'contender "futex-mutex"' 'source_hash "1234abcd"' 'threads 4' 'read_share 0.5' \
+    for change in 'contender "clh:hint=pause"' 'source_hash "1234abcd"' 'threads 4' 'read_share 0.5' \
         'placement "scatter"' 'lock_count 2'; do
         edited "${change% *}" "${change#* }" tested.csv >other.csv
         exits 0 lockbench report other.csv --format=gobench
         says 'No error is known for them'
     done
+    # error_is PATTERN COLUMN VALUE...: with those changes to the tested row
+    error_is() {
+        local pattern=$1
+        cp tested.csv other.csv
+        for ((i = 2; i < $#; i += 2)); do
+            edited "${@:i:2}" other.csv >next.csv && mv next.csv other.csv
+        done
+        exits 0 lockbench report other.csv --format=gobench
+        says "$pattern"
+    }
+    error_is 'spins and sleeps.* off by 1.19×' contender '"futex-mutex"'
+    error_is 'reader-writer.* off by 1.29×' read_share 0.5 contender '"rw-spin"'
+    error_is 'measured\. In tests of more threads than CPUs[^.]* off by 1.30×' threads 89
+    error_is 'measured\. In tests of neighbours[^.]* off by 1.08×' neighbours 2
+    error_is 'No error is known for them' simulated_machine '"graviton3-64"'
+    error_is 'made from latencies.* off by 1.52×' simulated_machine '"graviton3-64"' contender '"futex-mutex"'
 }
 
 @test "a seed gives the same rows, and every output says that they are simulated" {
@@ -214,4 +230,27 @@ unwrapped() {
     simulated "$ROUND" --locks=pthread-rw-readers,pthread-rw-writers --threads=3,20 --cs=0,1us --think=500 \
         --reads=50%,95% --lengths=exponential --duration=1ms
     cells s.csv 'length == 16 and all(.status == "ok" and .ops > 0 and (.notes // "" | test("unchecked") | not))'
+}
+
+@test "a verdict that flips within the range of an assumed cost is 'cannot tell'" {
+    # One lock takes 100 pauses, and the other sleeps for 160 µs.
+    sed 's/^pause = .*/pause = 1us/' "$FIXTURES/round.machine" >known.machine
+    { cat known.machine && echo 'assumed = pause'; } >unsure.machine
+    local counts=counts=$ODD:does=spins-and-counts sleeps=sleeps=$ODD:does=sleeps
+    local flags=(--threads=1 --cs=0 --think=0 --output=s.csv --force)
+    exits 0 lockbench simulate --machine=known.machine --locks="$counts,$sleeps" --reps=2 "${flags[@]}"
+    says '\(within CPUs\): counts$'
+    exits 0 lockbench simulate --machine=unsure.machine --locks="$counts,$sleeps" --reps=2 "${flags[@]}"
+    unwrapped
+    says 'cannot tell: counts or sleeps.* would be sleeps with a slower processor'
+    lockbench report s.csv --format=json | jq -e '.answer.advice[0] | .undecided == ["sleeps"]
+        and .with_other_costs == ["sleeps with a slower processor"]'
+    exits 0 lockbench report s.csv --goal=cpu
+    unwrapped
+    says 'varied only for the goal'
+    exits 1 lockbench gate "$counts" "$sleeps" --machine=known.machine "${flags[@]}"
+    exits 3 lockbench gate "$counts" "$sleeps" --machine=unsure.machine "${flags[@]}"
+    unwrapped
+    says 'cannot tell: it would pass with a slower processor'
+    exits 3 lockbench gate "$sleeps" "$counts" --machine=unsure.machine "${flags[@]}"
 }
