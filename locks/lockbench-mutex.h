@@ -31,7 +31,7 @@
 #define LOCKBENCH_MUTEX_H
 
 #include <errno.h>
-#include <sched.h>
+#include <sched.h> /* It has struct timespec even in strict C99. */
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -106,6 +106,7 @@ enum {
     LB_MUTEX_LOOK_PAUSES_ = 12,      /* Between two looks: a cache line's way there and back. */
     LB_MUTEX_SPIN_ = 24,             /* In looks: about what a sleep and a wake-up cost. */
     LB_MUTEX_SHORT_SPIN_ = 3,        /* While others sleep, CPU time is likely to be scarce. */
+    LB_MUTEX_CROWD_ = 16,            /* With so many queued, any spin only slows the holder. */
     LB_MUTEX_PATIENCE_NS_ = 1000000, /* Until a thread reserves, and the longest stand aside. */
     LB_MUTEX_TURN_NS_ = 16000,       /* More patience, for each thread that was queued before. */
 };
@@ -228,9 +229,10 @@ static __attribute__((noinline, unused)) bool lb_mutex_wait_(struct lb_mutex *mu
                                                              int looks, uint64_t deadline_ns) {
     uint64_t left_ns = lb_mutex_time_left_ns_(deadline_ns);
     if (left_ns == 0) return lb_mutex_take_(mutex);
+    if (queue) looks = queue / LB_MUTEX_ONE_QUEUED_ < LB_MUTEX_CROWD_ ? LB_MUTEX_SHORT_SPIN_ : 0;
     if (queue & LB_MUTEX_RESERVED_)
         lb_mutex_stand_aside_(mutex, queue, left_ns);
-    else if (lb_mutex_spin_(mutex, queue ? LB_MUTEX_SHORT_SPIN_ : looks))
+    else if (lb_mutex_spin_(mutex, looks))
         return true;
     return lb_mutex_wait_in_queue_(mutex, deadline_ns);
 }
@@ -309,7 +311,7 @@ static inline bool lb_cond_wait_until(struct lb_cond *cond, struct lb_mutex *mut
     lb_mutex_unlock(mutex);
     bool in_time = lb_mutex_sleep_(&cond->signals, seen, lb_mutex_time_left_ns_(deadline_ns));
     __atomic_fetch_sub(&cond->waiters, 1, __ATOMIC_RELAXED);
-    /* It does not spin, for it may have taken the CPU of a signaller that holds the mutex. */
+    /* It hardly spins, for it may have taken the CPU of a signaller that holds the mutex. */
     LB_MUTEX_TSAN_(pre_lock(mutex, 0));
     lb_mutex_acquire_(mutex, 0, UINT64_MAX);
     LB_MUTEX_TSAN_(post_lock(mutex, 0, 0));

@@ -167,7 +167,7 @@ part_greedy() {
 # simulated SECTION THINK
 simulated() {
     cells simulate --machine=two-socket-88 --locks="$ours,futex-mutex,spinbit" --threads=2-256:x2 --cs="$1" --think="$2" \
-        --lengths=exponential --reps=1 --seed=1 --duration=30ms |
+        --lengths=exponential --reps=3 --seed=1 --duration=30ms |
         jq --arg ours "$ours" 'group_by(.threads) | map(map({(.lock): .ops_per_s}) | add
             | .[$ours] / ([."futex-mutex", .spinbit] | max))' >"$work/ratios"
     jq -r '"at 2, 4 and so on to 256 threads: \(map(. * 100 | round / 100) | join("  "))"' "$work/ratios"
