@@ -9,7 +9,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-enum { MOST_WRITABLE_SEGMENTS = 4 };
+enum { MOST_WRITABLE_SEGMENTS = 4, COMPARED_BYTES = 2048 };
 
 static struct {
     const char *path;
@@ -175,9 +175,16 @@ void *library_variables(size_t *bytes) {
     return last->address;
 }
 
+static void visit_changed(const struct segment *segment, state_visitor *visit) {
+    for (size_t at = 0; at < segment->size; at += COMPARED_BYTES) {
+        size_t bytes = segment->size - at < COMPARED_BYTES ? segment->size - at : COMPARED_BYTES;
+        if (memcmp(segment->address + at, segment->copy + at, bytes) != 0)
+            visit(segment->address + at, bytes);
+    }
+}
+
 void simulator_visit_state(unsigned threads, state_visitor *visit) {
-    for (size_t i = 0; i < loaded.writable_count; i++)
-        visit(loaded.writable[i].address, loaded.writable[i].size);
+    for (size_t i = 0; i < loaded.writable_count; i++) visit_changed(&loaded.writable[i], visit);
     heap_visit(visit);
     streams_visit(visit);
     for (unsigned thread = 0; thread < threads; thread++) fiber_visit_data(thread, visit);

@@ -5,8 +5,10 @@
 #               every seed, and with the right finding
 #   correct     no lock whose source is ours may be accused or take over 5 s, with one seed
 #   kit         each header lock of Concurrency Kit must get a verdict
-#   exhaustive  each spin, queue and combining lock, and a few others, must be searched in full
-#               within 10 s, and each of our barriers with 3 threads over 2 rounds
+#   exhaustive  each built-in whose source is ours must be searched in full within 30 s, with its default
+#               parameters, and `futex-mutex` with 4 threads within 20 s
+#   structures  a seqlock, a Michael-Scott queue and a Treiber stack must each take at most 3 s
+#   faults      each broken lock that is meant for `explore`, or has a weak order, is also searched
 #   rival       the three searches for which GenMC's times are known
 # A time is user and system CPU time, compilers included. `explore` does one thing at a time, so on
 # an idle machine that is its wall time too.
@@ -72,21 +74,39 @@ measure_kit() {
     done
 }
 
-# The two locks that count their spins are also searched with lower limits.
+# search WHAT SECONDS FLAGS...: a search "for one clock" is not complete
+search() {
+    explore --exhaustive "${@:3}"
+    target "$1: exit code of the search" "$code" '' '. == 0'
+    target "$1: searches for one clock" "$(grep -c 'for one clock:' "$work/output" || true)" '' '. == 0'
+    target "$1: time of the search" "$took" s ". <= $2"
+}
+
+# mutex.sh has the mutex of lockbench-mutex.h, and a search of its condition variable does not end.
 measure_exhaustive() {
-    local lock others=(futex-mutex seqlock sharded-rw backoff:max=8 fissile:patience=2)
-    for lock in $(locks_in spin queue combining | grep -vx counter-barrier) $(printf '%s\n' "${others[@]}" | chosen); do
-        explore --locks="$lock" --exhaustive --budget=12s
-        target "$lock: exit code of the search" "$code" '' '. == 0'
-        target "$lock: time of the search" "$took" s '. <= 10'
+    local lock
+    for lock in $(locks_in barrier spin queue blocking rw combining | grep -vx -e counter-barrier -e lockbench-mutex) \
+        $(printf '%s\n' queue-condition sequence-condition | chosen); do
+        search "$lock" 30 --locks="$lock"
+    done
+    if [[ futex-mutex =~ $pattern ]]; then search "futex-mutex, 4 threads" 20 --locks=futex-mutex --threads=4; fi
+}
+
+measure_structures() {
+    local size kind writers readers
+    for size in SEQLOCK:{2:1,2:2,3:3} QUEUE:{2:1,2:2,3:2} STACK:{2:1,2:2,3:3}; do
+        IFS=: read -r kind writers readers <<<"$size"
+        search "$kind, $writers + $readers threads" 3 --program="$root/tests/fixtures/explore/structures.c" \
+            --cflags="-D$kind -DWRITERS=$writers -DREADERS=$readers"
     done
 }
 
-measure_barriers() {
-    local barrier
-    for barrier in $(locks_in barrier); do
-        explore --locks="$barrier" --exhaustive --threads=3 --turns=2
-        target "$barrier, 3 x 2: exit code of the search" "$code" '' '. == 0'
+# Some faults need what a search leaves to the sampled schedules, so this lists what each search said.
+measure_faults() {
+    local name
+    for name in $("$root/tests/broken/make.sh" "$work" | awk '$2 == "explore" || /data race/ { print $1 }' | chosen); do
+        explore --locks="$work/$name.c" --exhaustive --budget=10s
+        printf '%-40s %s %s\n' "$name" "$code" "$(grep -m1 FAILED "$work/output" | cut -c1-90)"
     done
 }
 
@@ -108,9 +128,11 @@ case $part in
 broken) measure_broken ;;
 correct) measure_correct ;;
 kit) measure_kit ;;
-exhaustive) measure_exhaustive && measure_barriers ;;
+exhaustive) measure_exhaustive ;;
+structures) measure_structures ;;
+faults) measure_faults ;;
 rival) measure_rival ;;
-all) measure_broken && measure_correct && measure_kit && measure_exhaustive && measure_barriers && measure_rival ;;
-*) echo "usage: $0 [broken|correct|kit|exhaustive|rival|all [SEEDS [PATTERN]]]" >&2 && exit 2 ;;
+all) measure_broken && measure_correct && measure_kit && measure_exhaustive && measure_structures && measure_faults && measure_rival ;;
+*) echo "usage: $0 [broken|correct|kit|exhaustive|structures|faults|rival|all [SEEDS [PATTERN]]]" >&2 && exit 2 ;;
 esac
 finish

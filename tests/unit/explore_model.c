@@ -65,7 +65,7 @@ static void finish(void) {
     ARRAY_ADD(&seen, outcome);
 }
 
-static const struct subject subject = {begin, finish, .is_program = true};
+static struct subject subject = {begin, finish, .is_program = true};
 
 static int compare(const void *a, const void *b) {
     return memcmp(a, b, sizeof(struct outcome));
@@ -253,16 +253,18 @@ static void the_reduced_search_finds_what_the_unreduced_one_does(void **state) {
                                                LITMUS_SWAP, LITMUS_TIMED_WAIT, LITMUS_WAIT,
                                                LITMUS_WAKE, LITMUS_WAKE};
     unsigned hangs = 0;
-    for (unsigned seed = 0; seed < count_programs(); seed++) {
+    for (unsigned seed = 0; seed < 2 * count_programs(); seed++) {
         struct litmus program = random_program(seed, seed % 2 ? futexes : ACCESSES, 6);
         struct outcomes all = searched(&program, MEMORY_C11, true);
         enum ending ending = execution.ending;
+        subject.is_program = seed / 2 % 2; /* A lock's threads are taken in another order. */
         struct outcomes reduced = searched(&program, MEMORY_C11, false);
+        subject.is_program = true;
         hangs += ending == ENDING_HANG;
         if (execution.ending != ending || (!ending && !are_same(all, reduced)))
             fail_with("program %u", seed);
     }
-    assert_in_range(hangs, 1, count_programs() / 2);
+    assert_in_range(hangs, 1, count_programs());
 }
 
 /* With one await, the program can hang exactly if the word can end with the unwanted value,

@@ -44,8 +44,8 @@ struct instruction {
 };
 
 static struct program { struct instruction threads[THREADS][LENGTH + 1]; } program;
-static bool share_code;
-static unsigned odd_thread; /* If they share their code, this one stores other values. */
+static bool share_code, is_program; /* The search takes a lock's threads in another order. */
+static unsigned odd_thread;         /* If they share their code, this one stores other values. */
 
 static struct memory { uint64_t shown[THREADS], words[WORDS]; } memory;
 static uint64_t data;
@@ -175,8 +175,8 @@ struct result {
 };
 
 static struct result searched(struct search search, enum memory_model model) {
-    static const struct subject subject = {begin, finish, .digest = digest, .owner_of = owner_of,
-                                           .is_program = true};
+    static struct subject subject = {begin, finish, .digest = digest, .owner_of = owner_of};
+    subject.is_program = is_program;
     seen.count = 0;
     if (!search.most_rounds) search.most_rounds = 32;
     search_exhaustively(&subject, model, &search);
@@ -207,11 +207,17 @@ static struct instruction random_instruction(uint64_t *random, const enum kind *
                                 random_below(random, 3) ? 0 : 1 + random_below(random, SPINS - 1)};
 }
 
+static const enum kind ACCESSES[] = {LOAD, LOAD, LOAD, STORE, STORE, STORE, SWAP, FENCE};
+static const enum kind UPDATES[] = {LOAD, LOAD, ADD, EXCHANGE, SWAP, SWAP, ADD, FENCE};
+static const enum kind FUTEXES[] = {LOAD, STORE, EXCHANGE, SWAP, WAIT, WAKE, WAKE, LOAD};
+static const enum kind RACES[] = {LOAD, LOAD, STORE, STORE, ADD, FENCE, SWAP, LOAD};
+
 static uint64_t draw_program(unsigned seed, const enum kind *kinds, unsigned length) {
     uint64_t random = random_stream(25, seed);
     unsigned lengths[THREADS] = {0};
     program = (struct program){0};
     share_code = false;
+    is_program = kinds == RACES || random_below(&(uint64_t){seed}, 2);
     for (unsigned i = 0; i < length; i++) {
         unsigned thread = random_below(&random, THREADS);
         if (lengths[thread] < LENGTH)
@@ -224,11 +230,6 @@ static unsigned count_programs(void) {
     const char *given = getenv("LITMUS_PROGRAMS");
     return given ? (unsigned)strtoul(given, NULL, 10) : in_ci() ? 600 : 120;
 }
-
-static const enum kind ACCESSES[] = {LOAD, LOAD, LOAD, STORE, STORE, STORE, SWAP, FENCE};
-static const enum kind UPDATES[] = {LOAD, LOAD, ADD, EXCHANGE, SWAP, SWAP, ADD, FENCE};
-static const enum kind FUTEXES[] = {LOAD, STORE, EXCHANGE, SWAP, WAIT, WAKE, WAKE, LOAD};
-static const enum kind RACES[] = {LOAD, LOAD, STORE, STORE, ADD, FENCE, SWAP, LOAD};
 
 /* One thread writes the data first, and another reads it last, unless it skips that. */
 static void add_data(void) {

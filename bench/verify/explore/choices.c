@@ -90,6 +90,11 @@ bool list_choices(unsigned thread, uint32_t since, bool allows_spurious, struct 
     return true;
 }
 
+bool was_free_before(const struct event *write, uint32_t stamp) {
+    return (write->stamp < stamp || !write->older) &&
+           !(graph_is_taken(write) && write->newer->stamp < stamp);
+}
+
 /* Only the first write after a read matters, since later ones are found once it is postponed. A
  * read-modify-write can be that one only by taking a write that was free for it before the read. */
 static bool could_write_first(const struct operation *operation, const struct location *location,
@@ -97,9 +102,7 @@ static bool could_write_first(const struct operation *operation, const struct lo
     if (operation->kind == OP_WAIT) return false;
     if (operation->kind != OP_SWAP && since == 0) return true;
     for (const struct event *write = location->newest; write; write = write->older) {
-        bool was_there = write->stamp < stamp || !write->older;
-        if (!was_there || write->stamp < since) continue;
-        if (graph_is_taken(write) && write->newer->stamp < stamp) continue;
+        if (!was_free_before(write, stamp) || write->stamp < since) continue;
         if (operation->kind != OP_SWAP || execution_value(operation, write) == operation->expected)
             return true;
     }

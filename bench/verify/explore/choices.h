@@ -22,6 +22,8 @@ bool has_new_write(unsigned thread, uint32_t since);
 /* The decisions for the thread's operation that use such a write. False if the execution ended. */
 bool list_choices(unsigned thread, uint32_t since, bool allows_spurious, struct choices *choices);
 
+/* Whether the write was there before that stamp, and no read-modify-write had taken it. */
+bool was_free_before(const struct event *write, uint32_t stamp);
 /* Lets each earlier read be postponed that could have read what the last point's operation writes.
  */
 void note_possible_write(struct choice_point *points, uint32_t count, struct location *location,

@@ -187,6 +187,47 @@ static bool attempt(struct choice_point *point, struct decision decision) {
     return false;
 }
 
+/* If this is false, the search relies on that. */
+static bool may_yet_be_written(const struct choice_point *point) {
+    unsigned writers = habits_writers_of(point->address, point->size) & ~(1U << point->thread);
+    for (unsigned thread = 0; thread < execution.thread_count; thread++)
+        if (execution.threads[thread].state == THREAD_ENDED) writers &= ~(1U << thread);
+    if (writers) return true;
+    habits_give_up(point->address, point->size);
+    return false;
+}
+
+/* Whether the point's value is stale, and with `for_good` whether it will stay so. */
+static bool is_stale(const struct choice_point *point, memory_value value, bool for_good) {
+    return point->word && value != memory_read(point->address, point->size) &&
+           !(for_good && may_yet_be_written(point));
+}
+
+/* Whether the postponed operation is in a futile round that reads only the newest values. With
+ * `some_day`, later writes may yet make them that. */
+static bool spins_on_newest(const struct choice_point *last, bool some_day) {
+    if (!last->has_futile_value || is_stale(last, last->futile_value, some_day)) return false;
+    merging_note_round(last->thread, last->loop_start);
+    for (const struct choice_point *point = &path.points[last->loop_start]; point < last; point++)
+        if (is_step_of(point, last->thread) &&
+            (point->is_fleeting || is_stale(point, point->value, some_day)))
+            return false;
+    return true;
+}
+
+bool is_stuck(unsigned thread) {
+    const struct choice_point *last = &path.points[path.threads[thread].last_point];
+    const struct operation *operation = execution.threads[thread].operation;
+    return operation->retries ? is_stale(last, operation->expected, false)
+                              : spins_on_newest(last, false);
+}
+
+/* Nothing can come of the execution if the thread will neither go on nor hang. */
+static bool waits_in_vain(const struct choice_point *point) {
+    return point->word && !point->queue && !execution.threads[point->thread].operation->retries &&
+           !spins_on_newest(point, true) && !may_yet_be_written(point);
+}
+
 void choose(struct choice_point *point, const struct choices *choices) {
     struct searched_thread *searched = &path.threads[point->thread];
     searched->since = 0;
@@ -202,7 +243,7 @@ void choose(struct choice_point *point, const struct choices *choices) {
         return;
     }
     symmetry_note_choice(point, choices->location ? choices->location->newest : NULL);
-    path.is_dropped = !point->may_postpone;
+    path.is_dropped = !is_replay() && (!point->may_postpone || waits_in_vain(point));
     searched->since = graph.next_stamp;
     searched->last_point = path.depth - 1;
 }

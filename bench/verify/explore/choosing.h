@@ -7,3 +7,6 @@
 void choose(struct choice_point *point, const struct choices *choices);
 /* Runs a thread that has started, been woken or joined another, up to its next choice point. */
 void move_without_choice(unsigned thread);
+/* Whether the thread's postponed operation, and the rest of its loop, would read the same for ever.
+ */
+bool is_stuck(unsigned thread);

@@ -20,6 +20,10 @@ static uint64_t time_of(const struct coarse_clock *clock) {
     return clock->now_ns ? clock->now_ns : FIRST_PERIOD * PERIOD_NS;
 }
 
+uint64_t coarse_clock_time_until(const struct coarse_clock *clock, uint64_t time_ns) {
+    return time_ns > time_of(clock) ? time_ns - time_of(clock) : 0;
+}
+
 void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread, uint64_t advance_ns) {
     const struct execution_thread *state = &execution.threads[thread];
     const struct operation *operation = state->operation;

@@ -17,6 +17,9 @@ struct coarse_clock {
 /* Call before each step of the thread. It sets fiber_world.now_ns. Only a reading advances. */
 void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread, uint64_t advance_ns);
 
+/* It is zero for a time that is not after the last reading. */
+uint64_t coarse_clock_time_until(const struct coarse_clock *clock, uint64_t time_ns);
+
 /* As fiber_fingerprint, but a past time counts only by its place among the thread's other times.
  * It knows times in nanoseconds and in seconds. One in another unit makes the state look new. */
 uint64_t coarse_clock_fingerprint(const struct coarse_clock *clock, unsigned thread);

@@ -84,6 +84,7 @@ static struct choice_point *add_point(unsigned thread, const struct choices *cho
                                             location->size != operation->size,
                                    .may_postpone = !choices->has_newest,
                                    .word = location ? location->address : NULL,
+                                   .location = location,
                                    .queue = is_futex ? operation->address : NULL,
                                    .address = operation->address,
                                    .size = operation->size,
@@ -131,6 +132,7 @@ static void visit_choice_point(unsigned thread) {
                                               : DOES_NOT_REPEAT);
         return;
     }
+    point->location = choices.location;
     point->stamp = graph.next_stamp;
     point->tick = graph.ticks[thread];
     choose(point, &choices);
@@ -158,33 +160,35 @@ static void move_thread(unsigned thread) {
     if (path.on_visit && path.moves == path.last_visited) execution_end(ENDING_RESTART, NULL);
 }
 
-/* The next thread gets its turn after each write, so that few writes pile up unread. Then more
- * executions come to the same state. */
+/* A program's threads that write all get their turn before a postponed one is tried again. Those
+ * that only read go last, when they have no writes left to wait for. */
+static unsigned next_of_program(void) {
+    for (unsigned place = 0; place < execution.thread_count; place++) {
+        unsigned thread = execution_thread_at(place);
+        if (habits.writing_threads >> place & 1 && !path.threads[thread].since && can_move(thread))
+            return place;
+    }
+    return 0;
+}
+
+/* With a lock, the next thread gets its turn after each write, so that few writes pile up unread,
+ * and more executions come to the same state. A program's threads rather run as far as they can.
+ *
+ * Either way, a thread that goes to sleep comes to its timeout before a wake-up can take that away.
+ */
 static void run_threads(void) {
-    for (unsigned place = 0, stopped = 0; stopped < execution.thread_count;) {
+    bool is_program = execution.subject->is_program;
+    for (unsigned place = 0, stopped = 0; stopped <= execution.thread_count;) {
         if (execution.ending || path.is_dropped) return;
         bool moves = can_move(execution_thread_at(place));
         stopped = moves ? 0 : stopped + 1;
         if (moves && path.search->is_unreduced) place = pick_any_thread();
         if (moves) move_thread(execution_thread_at(place));
-        if (!moves || path.has_written) place = place + 1 == execution.thread_count ? 0 : place + 1;
+        if (is_program && stopped == 1)
+            place = next_of_program();
+        else if (!moves || (path.has_written && !is_program))
+            place = place + 1 == execution.thread_count ? 0 : place + 1;
     }
-}
-
-/* Whether the postponed operation, and the rest of its loop, would read the same for ever. */
-static bool is_stuck(unsigned thread) {
-    const struct choice_point *last = &path.points[path.threads[thread].last_point];
-    const struct operation *operation = execution.threads[thread].operation;
-    memory_value newest = last->word ? memory_read(last->address, last->size) : 0;
-    if (operation->retries) return newest != operation->expected;
-    if (!last->has_futile_value || last->futile_value != newest) return false;
-    merging_note_round(thread, last->loop_start);
-    for (const struct choice_point *point = &path.points[last->loop_start]; point < last; point++)
-        if (is_step_of(point, thread) &&
-            (point->is_fleeting ||
-             (point->word && point->value != memory_read(point->address, point->size))))
-            return false;
-    return true;
 }
 
 /* An execution that ends with a postponed operation that could go on is a part of another one. */
@@ -240,7 +244,8 @@ static bool has_cut_thread(void) {
 }
 
 static void check_assumptions(void) {
-    twins_check();
+    if (habits.has_late_writer) execution_end(ENDING_RESTART, NULL);
+    if (!execution.ending) twins_check();
     if (!execution.ending) symmetry_check();
 }
 
@@ -249,6 +254,7 @@ static void search_from_start(void) {
     struct search *search = path.search;
     uint64_t next_twin_check = FIRST_TWIN_CHECK;
     path.point_count = 0;
+    habits.has_late_writer = false;
     merging_reset();
     moves_reset();
     rounds_reset();

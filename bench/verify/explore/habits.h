@@ -32,7 +32,8 @@ enum word_habit {
     WORD_REFILLED = 128,    /* A round was dropped that stored the value which was there. */
     WORD_CONTESTED = 256,   /* Another thread's write can come just before such a store. */
     WORD_OVERWRITTEN = 512, /* By an atomic store, which does not read it. */
-    WORD_CHAINED = 1024, /* The order of the threads rests on each write of it reading the last. */
+    WORD_CHAINED = 1024,  /* The order of the threads rests on each write of it reading the last. */
+    WORD_GIVEN_UP = 2048, /* An execution was dropped since none of its writers was left. */
 };
 
 extern struct habits {
@@ -41,6 +42,10 @@ extern struct habits {
     bool shares_stacks;      /* So a thread's state can change between its moves. */
     bool has_too_many_moves; /* So no twins can be checked. */
     enum { SYMMETRY_UNTRIED, SYMMETRY_ASSUMED, SYMMETRY_REFUTED } symmetry;
+    bool has_late_writer; /* Of a word that was given up. The search must start again, but not at
+                             once. */
+    unsigned
+        writing_threads; /* A bit for each that makes an atomic write. It is only for programs. */
     bool has_advances;
     uint64_t longest_advance_ns;
     bool has_one_clock; /* Its use of the time is beyond the search, so all readings leap. */
@@ -49,6 +54,10 @@ extern struct habits {
 void habits_forget(void);
 struct site *habits_of_site(uintptr_t pc);
 unsigned habits_of_word(const void *address);
+/* A bit for each thread that writes to any of these bytes, or tries to. */
+unsigned habits_writers_of(const void *address, size_t size);
+/* The search relies on there being no others. */
+void habits_give_up(const void *address, size_t size);
 /* It starts the search again if the habit contradicts what that has assumed of the word. */
 void habits_add_to_word(const void *address, enum word_habit habit);
 /* Call this as the thread is about to carry out the operation. */

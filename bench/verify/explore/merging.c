@@ -14,6 +14,8 @@
 #include "verify/explore/stack_faults.h"
 
 enum { MOST_HASHED_BYTES = 1 << 20, MOST_HASHED_WORDS = 2048 };
+/* A key costs as much as a short execution, so none are made once too few have led to a merge. */
+enum { FIRST_KEYS = 30000, KEYS_PER_MERGE = 12 };
 
 /* What was covered from a state can rest on rounds that began before it. Then it holds only after
  * the same last steps of their threads. */
@@ -26,13 +28,14 @@ struct known_state {
 
 static struct lookup states, targets;
 static struct pile state_memory;
-static uint64_t key;
+static uint64_t key, keys_left;
 static size_t hashed_bytes;
 
 void merging_reset(void) {
     lookup_clear(&states);
     lookup_clear(&targets);
     state_memory.used = 0;
+    keys_left = FIRST_KEYS;
 }
 
 void merging_spoil_path(void) {
@@ -45,7 +48,7 @@ static void add(uint64_t word) {
 
 static void add_memory(const void *start, size_t bytes) {
     hashed_bytes += bytes;
-    if (hashed_bytes <= MOST_HASHED_BYTES) key = hash_memory(key, start, bytes);
+    if (hashed_bytes <= MOST_HASHED_BYTES) key = hash_memory(key + (uintptr_t)start, start, bytes);
 }
 
 static bool could_race(const struct access *access, unsigned habit) {
@@ -82,7 +85,8 @@ static void add_postponement(unsigned thread) {
     if (last->queue) add(is_queue_new(execution.threads[thread].operation, searched->since));
 }
 
-/* The stack of a program's main thread outlives its exit. */
+/* The stack of a program's main thread outlives its exit. Unless the code does more with times than
+ * compare them, it does not matter how often its clock has leapt. */
 static struct outlook add_thread(unsigned thread) {
     const struct execution_thread *running = &execution.threads[thread];
     const struct searched_thread *searched = &path.threads[thread];
@@ -92,11 +96,15 @@ static struct outlook add_thread(unsigned thread) {
         32U * searched->has_begun);
     if (outlook.has_ended && (!execution.subject->is_program || operation->kind == OP_END))
         return outlook;
-    add(fiber_fingerprint(thread));
     add(fiber_shape(thread));
-    add(searched->clock.now_ns);
-    add(searched->clock.slept_until_ns);
-    if (operation->kind == OP_WAIT) add(operation->deadline_ns);
+    add(path_fingerprint(thread));
+    add(coarse_clock_time_until(&searched->clock, searched->clock.slept_until_ns));
+    if (operation->kind == OP_WAIT && operation->deadline_ns != NEVER)
+        add(coarse_clock_time_until(&searched->clock, operation->deadline_ns));
+    if (habits.has_one_clock) {
+        add(fiber_fingerprint(thread));
+        add(searched->clock.now_ns);
+    }
     if (outlook.has_ended) return outlook;
     if (searched->since) add_postponement(thread);
     outlook.is_led = running->state == THREAD_SLEEPS ? operation->deadline_ns == NEVER
@@ -131,19 +139,56 @@ static uint8_t target_of(const void *address, bool is_queue) {
     return target->bits % TARGETS;
 }
 
+static unsigned bit_of_value(const char *word, memory_value value) {
+    return (uint8_t)hash_word(hash_word((uintptr_t)word, (uint64_t)value), (uint64_t)(value >> 64));
+}
+
+static void note_own_write(struct choice_point *point) {
+    struct writers *writers = &point->writers;
+    uint16_t writer = (uint16_t)(1U << point->thread);
+    if (point->queue) {
+        writers->writing[point->queue_target] = writer;
+    } else if (point->kind == OP_SWAP && point->location->size == point->size) {
+        unsigned bit =
+            bit_of_value(point->word, execution.threads[point->thread].operation->expected);
+        writers->swapping[point->word_target] = writer;
+        writers->expected[bit / 64] = UINT64_C(1) << bit % 64;
+    } else if (point->word && point->kind != OP_LOAD) {
+        writers->writing[point->word_target] = writer;
+    }
+}
+
+/* Whether one of the swaps may expect a write that was free for it before the point. */
+static bool could_swap_first(const struct writers *writers, const struct choice_point *point) {
+    for (const struct event *write = point->location->newest; write; write = write->older) {
+        unsigned bit = bit_of_value(point->word, write->value);
+        if (was_free_before(write, point->stamp) && writers->expected[bit / 64] >> bit % 64 & 1)
+            return true;
+    }
+    return false;
+}
+
+/* Of these threads, one may write without depending on the point. */
+static bool any_is_independent(unsigned threads, const struct choice_point *point) {
+    for (threads &= ~(1U << point->thread); threads; threads &= threads - 1) {
+        unsigned writer = (unsigned)__builtin_ctz(threads);
+        if (writer >= execution.thread_count ||
+            graph.threads[writer].depends_on.at[point->thread] <= point->tick)
+            return true;
+    }
+    return false;
+}
+
 /* This stands in for note_possible_write. It errs towards postponing, which repeats no execution.
  */
 static void allow_for_writers(const struct writers *writers) {
     for (struct choice_point *point = path.points; point < path.points + path.depth; point++) {
         if (!awaits_writer(point)) continue;
-        unsigned threads = (point->word ? writers->of_target[point->word_target] : 0U) |
-                           (point->queue ? writers->of_target[point->queue_target] : 0U);
-        for (threads &= ~(1U << point->thread); threads; threads &= threads - 1) {
-            unsigned writer = (unsigned)__builtin_ctz(threads);
-            point->may_postpone |=
-                writer >= execution.thread_count ||
-                graph.threads[writer].depends_on.at[point->thread] <= point->tick;
-        }
+        point->may_postpone =
+            (point->queue && any_is_independent(writers->writing[point->queue_target], point)) ||
+            (point->word && (any_is_independent(writers->writing[point->word_target], point) ||
+                             (any_is_independent(writers->swapping[point->word_target], point) &&
+                              could_swap_first(writers, point))));
     }
 }
 
@@ -196,19 +241,23 @@ static void hand_up(const struct choice_point *point, const struct writers *writ
                     const struct round_starts *starts) {
     if (point == path.points) return;
     struct choice_point *parent = &path.points[point - path.points - 1];
-    for (size_t i = 0; i < TARGETS; i++) parent->writers.of_target[i] |= writers->of_target[i];
+    for (size_t i = 0; i < TARGETS; i++) {
+        parent->writers.writing[i] |= writers->writing[i];
+        parent->writers.swapping[i] |= writers->swapping[i];
+    }
+    for (size_t i = 0; i < sizeof writers->expected / sizeof *writers->expected; i++)
+        parent->writers.expected[i] |= writers->expected[i];
     for (unsigned thread = 0; thread < MAX_TRACKED_THREADS; thread++)
         add_start(&parent->round_starts, thread, starts->of_thread[thread]);
 }
 
+/* A postponed operation that is tried again has hardly ever come to a known state. */
 bool merging_arrive(struct choice_point *point) {
-    uint16_t writer = (uint16_t)(1U << point->thread);
     if (point->word) point->word_target = target_of(point->word, false);
     if (point->queue) point->queue_target = target_of(point->queue, true);
-    if (point->queue)
-        point->writers.of_target[point->queue_target] = writer;
-    else if (point->word && point->kind != OP_LOAD)
-        point->writers.of_target[point->word_target] = writer;
+    note_own_write(point);
+    if (path.threads[point->thread].since || keys_left == 0) return false;
+    keys_left--;
     point->key = key_of_state(point->thread);
     point->discoveries = habits.discoveries;
     point->executions_before = path.search->executions;
@@ -216,6 +265,7 @@ bool merging_arrive(struct choice_point *point) {
     struct round_starts starts;
     while (known && !has_last_steps(known, &starts)) known = known->with_same_key;
     if (!known) return false;
+    keys_left += KEYS_PER_MERGE;
     search_count(path.search, known->executions);
     allow_for_writers(&known->writers);
     hand_up(point, &known->writers, &starts);

@@ -73,8 +73,9 @@ static bool keep_path(const struct kept_point **last) {
 
 /* Nothing that needs the check of twins.h can be done any longer. */
 static void give_up(void) {
+    bool rests_on_clocks = path.search->clock_pc && !habits.has_one_clock;
     habits.has_too_many_moves = habits.has_one_clock = true;
-    if (habits.has_advances || rounds_were_probed() || habits.symmetry == SYMMETRY_ASSUMED)
+    if (rests_on_clocks || rounds_were_probed() || habits.symmetry == SYMMETRY_ASSUMED)
         execution_end(ENDING_RESTART, NULL);
     habits.symmetry = SYMMETRY_REFUTED;
 }

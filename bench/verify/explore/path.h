@@ -10,9 +10,12 @@
 enum { TARGETS = 16 };
 static const char DOES_NOT_REPEAT[] = "it does not repeat itself when it is run again";
 
-/* Words and futex queues are dealt out to the targets. Each has a bit for every thread. */
+/* Words and futex queues are dealt out to the targets. Each has a bit for every thread that writes
+ * it whatever it holds, and one for every thread that swaps it. The last is a Bloom filter of the
+ * words and the values that those expect. */
 struct writers {
-    uint16_t of_target[TARGETS];
+    uint16_t writing[TARGETS], swapping[TARGETS];
+    uint64_t expected[4];
 };
 
 /* For each thread, the earliest point at which a round began that was dropped or leapt from,
@@ -29,7 +32,8 @@ struct choice_point {
     uint8_t thread, kind;
     bool reads, may_postpone;
     bool is_alone; /* No other thread can move, so no write would come to a postponed operation. */
-    const char *word;  /* The location's address, or NULL if it touches no memory. */
+    const char *word; /* The location's address, or NULL if it touches no memory. */
+    const struct location *location;
     const void *queue; /* The futex word whose queue it touches, or NULL. */
 
     /* What the current choice read, for telling whether a spinning thread has seen the newest. */

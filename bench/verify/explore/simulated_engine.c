@@ -189,10 +189,10 @@ void simulated_engine_begin(const struct lock_set *set, const struct staging *ch
     own.hang_means = chosen->scenario.hang_means;
 }
 
+/* A search uses the calls on the stage only for the words of a finding. */
 uint64_t simulated_engine_digest(void) {
-    const char *end = (const char *)&stage->calls[stage->locks->threads];
-    uint64_t hash =
-        hash_memory(staged.is_freed, stage->flags, (size_t)(end - (char *)stage->flags));
+    size_t bytes = offsetof(struct stage_state, calls) - offsetof(struct stage_state, flags);
+    uint64_t hash = hash_memory(staged.is_freed, stage->flags, bytes);
     for (size_t i = 0; i < kept_count; i++) hash = hash_memory(hash, kept[i].start, kept[i].bytes);
     for (size_t i = 0; i < items_used; i++)
         for (unsigned thread = 0; thread < stage->locks->threads; thread++) {

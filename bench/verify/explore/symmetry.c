@@ -13,11 +13,11 @@ static size_t step_count, steps_seen;
 static bool differs;
 
 static bool is_access(enum operation_kind kind) {
-    return (kind >= OP_LOAD && kind <= OP_SWAP) || kind == OP_WAIT || kind == OP_WAKE;
+    return (kind >= OP_STORE && kind <= OP_SWAP) || kind == OP_WAIT || kind == OP_WAKE;
 }
 
 static bool reads_word(const struct operation *operation) {
-    return operation->kind == OP_LOAD || operation->kind == OP_UPDATE || operation->kind == OP_SWAP;
+    return operation->kind == OP_UPDATE || operation->kind == OP_SWAP;
 }
 
 bool symmetry_holds_back(unsigned thread) {
@@ -50,13 +50,14 @@ static void show_to_later_threads(const struct choice_point *point, struct event
     }
 }
 
-/* A thread that spins at its first access has made that, and may be there for ever. */
+/* A thread that spins may do so for ever, and must hold nobody back. */
 void symmetry_note_choice(const struct choice_point *point, struct event *source) {
     struct searched_thread *searched = &path.threads[point->thread];
-    if (habits.symmetry != SYMMETRY_ASSUMED || searched->has_begun || !is_access(point->kind))
-        return;
-    searched->has_begun = !is_postponed(point) || point->has_futile_value ||
-                          execution.threads[point->thread].operation->retries;
+    if (habits.symmetry != SYMMETRY_ASSUMED || searched->has_begun) return;
+    searched->has_begun = is_postponed(point) && point->has_futile_value;
+    if (!is_access(point->kind)) return;
+    searched->has_begun |=
+        !is_postponed(point) || execution.threads[point->thread].operation->retries;
     if (source && point->kind != OP_STORE && point->kind != OP_WAIT)
         show_to_later_threads(point, source);
 }

@@ -2,7 +2,8 @@
  *
  * Any execution can have its threads renamed so that no thread's first access depends on that of a
  * later thread, and none reads a write that leads to what an earlier thread's first access reads.
- * So each thread waits at its first access until the one before it has made its own. */
+ * So each thread waits at its first access until the one before it has made its own. Loads do not
+ * count as accesses here, since several threads can load the same write in no order at all. */
 #pragma once
 #include "verify/explore/path.h"
 

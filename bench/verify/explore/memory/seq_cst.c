@@ -23,19 +23,18 @@ static struct location *searched(struct location *location) {
 }
 
 static void add_to(struct vector_clock *set, const struct event *event) {
-    if (set->at[event->thread] <= event->tick) return;
-    set->at[event->thread] = event->tick;
-    search.grew = true;
+    if (event->tick < set->at[event->thread]) set->at[event->thread] = event->tick;
 }
 
-/* The writes that follow the access in its location's order may have been added long before it. */
+/* The writes that follow the access in its location's order may have been added long before it.
+ * Every other mark bears only on later events, and so needs no further pass. */
 static void lower(uint32_t *lowest, const struct event *access) {
     if (*lowest <= rank_of(access)) return;
     *lowest = rank_of(access);
-    search.grew = true;
     const struct event *write = access->writes ? access : access->source;
     while ((write = write->newer))
-        if (write->stamp < search.first_stamp) search.first_stamp = write->stamp;
+        if (write->stamp < access->stamp && write->stamp < search.first_stamp)
+            search.first_stamp = write->stamp;
 }
 
 static void reach_access(const struct event *access) {
@@ -78,25 +77,24 @@ static void visit(const struct event *event) {
     if (event->order == ORDER_SEQ_CST && has_edge_to_access(event)) reach_access(event);
 }
 
-static void begin_search(const struct event *access) {
+void seq_cst_begin_reach(void) {
     search.number++;
-    search.first_stamp = access->stamp;
+    search.first_stamp = UINT32_MAX;
     clock_set_empty(&search.reached);
     search.fences = search.moved_on = search.lead_to_fence = search.reached;
 }
 
-/* The first pass after a mark that lies further back starts there. */
 static void pass_over_events(void) {
     uint32_t first = graph.count;
     while (first > 0 && graph.events[first - 1].stamp >= search.first_stamp) first--;
-    search.grew = false;
+    search.first_stamp = UINT32_MAX;
     for (uint32_t i = first; i < graph.count; i++) visit(&graph.events[i]);
 }
 
 static bool has_cycle_through_access(const struct event *access) {
-    begin_search(access);
+    seq_cst_begin_reach();
     reach_access(access);
-    while (search.grew) {
+    while (search.first_stamp != UINT32_MAX) {
         pass_over_events();
         if (has_edge_to_access(access)) return true;
     }
@@ -105,9 +103,9 @@ static bool has_cycle_through_access(const struct event *access) {
 
 /* Every fence that happens before the access has gained the same edges through it. */
 static bool has_cycle_through_fence(const struct event *access) {
-    begin_search(access);
+    seq_cst_begin_reach();
     lower(&searched(access->location)->lowest_after_fence, access);
-    while (search.grew) {
+    while (search.first_stamp != UINT32_MAX) {
         pass_over_events();
         if (clock_meets(&access->happens_before, &search.fences)) return true;
     }
@@ -121,16 +119,13 @@ bool seq_cst_allows(const struct event *access) {
            !has_cycle_through_fence(access);
 }
 
-void seq_cst_begin_reach(void) {
-    begin_search(&(struct event){.stamp = UINT32_MAX});
-}
-
 const struct seq_cst_reach *seq_cst_reach_past(const struct event *write, bool is_after_fence) {
     struct location *location = searched(write->location);
     struct event reader;
+    reader.stamp = UINT32_MAX;
     reader.writes = false;
     reader.source = (struct event *)write;
     lower(is_after_fence ? &location->lowest_after_fence : &location->lowest_reached, &reader);
-    while (search.grew) pass_over_events();
+    while (search.first_stamp != UINT32_MAX) pass_over_events();
     return &search;
 }

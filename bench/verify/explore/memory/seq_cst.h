@@ -14,8 +14,7 @@ struct seq_cst_reach {
     struct vector_clock fences;        /* Reached fences. */
     struct vector_clock moved_on;      /* Events on another location after a reached access. */
     struct vector_clock lead_to_fence; /* A fence after one of these is reached. */
-    uint32_t first_stamp;              /* Nothing before this can be marked. */
-    bool grew;
+    uint32_t first_stamp;              /* The next pass starts here, unless it is UINT32_MAX. */
 };
 
 /* The second adds all that a later reader of the write would lead to, if it came after a reached
