@@ -32,6 +32,7 @@ enum kind {
     INCREMENT, /* By a load and a compare-and-swap. */
     STORE_AND_SWAP,
     WATCH_CLOCK,
+    READ_CLOCK_THRICE,
 };
 
 struct instruction {
@@ -102,6 +103,16 @@ static uint64_t watch_clock(const struct instruction *at) {
     }
 }
 
+/* Its result is 1 if little time passed, which no single reading can show by being early. */
+static uint64_t read_clock_thrice(const struct instruction *at) {
+    uint64_t times_ns[3];
+    for (unsigned i = 0; i < 3; i++) {
+        perform(at + i, OP_CLOCK, NULL, 0, 0);
+        times_ns[i] = fiber_world.now_ns;
+    }
+    return times_ns[2] - times_ns[0] < 1000;
+}
+
 static uint64_t carry_out(const struct instruction *at, unsigned value) {
     uint64_t *word = &memory.words[at->word];
     switch (at->kind) {
@@ -120,6 +131,7 @@ static uint64_t carry_out(const struct instruction *at, unsigned value) {
         do perform(at, OP_STORE, &memory.words[(at->word + 1) % WORDS], value % 2, 0);
         while (perform(at, OP_SWAP, word, value, at->expected) != at->expected);
         return 0;
+    case READ_CLOCK_THRICE: return read_clock_thrice(at);
     case WATCH_CLOCK: return watch_clock(at);
     default: return spin(at, word);
     }
@@ -338,7 +350,14 @@ static void a_loop_that_watches_the_clock_takes_each_of_its_exits(void **state) 
     }
 }
 
-SUITE(cmocka_unit_test(merging_states_covers_the_same_executions),
+static void the_clock_may_stand_still_over_several_readings(void **state) {
+    draw_program(0, ACCESSES, 0);
+    program.threads[0][0] = (struct instruction){READ_CLOCK_THRICE, .is_shown = true};
+    assert_int_equal(searched((struct search){.merges_states = true}, MEMORY_C11).outcomes, 2);
+}
+
+SUITE(cmocka_unit_test(the_clock_may_stand_still_over_several_readings),
+      cmocka_unit_test(merging_states_covers_the_same_executions),
       cmocka_unit_test(dropping_and_leaping_rounds_finds_the_same_outcomes),
       cmocka_unit_test(symmetry_finds_the_same_outcomes_and_is_refuted_by_an_odd_thread),
       cmocka_unit_test(a_loop_that_watches_the_clock_takes_each_of_its_exits));

@@ -56,8 +56,7 @@ bool list_choices(unsigned thread, uint32_t since, bool allows_spurious, struct 
     choices->count = 0;
     choices->location = NULL;
     choices->has_newest = false;
-    if (operation->kind == OP_CLOCK)
-        return list_clock_choices(habits_of_site(operation->pc), choices);
+    if (operation->kind == OP_CLOCK) return list_clock_choices(path_site(thread), choices);
     if (operation->kind == OP_OWN) return list_variants(operation->size, choices);
     if (touches_only_queue(thread))
         return list_variants(operation->kind == OP_WAKE ? execution_wake_variants(thread) : 1,

@@ -46,7 +46,7 @@ static void cut_thread(unsigned thread) {
     if (!site->scans && is_scanning(thread)) {
         site->scans = habits.has_scans = true;
         execution_end(ENDING_RESTART, NULL);
-    } else if (habits.has_advances && !habits.has_one_clock) {
+    } else if (path.search->clock_pc && !habits.has_one_clock) {
         habits.has_one_clock = true;
         execution_end(ENDING_RESTART, NULL);
     } else {

@@ -6,7 +6,7 @@
 #pragma once
 #include "simulator/operation.h"
 
-enum { MOST_LEARNED_ADVANCES = 3 };
+enum { MOST_ADVANCES = 4 };
 
 /* How the rounds of a loop are searched when they change only the thread's locals. See rounds.h. */
 enum treatment { ROUNDS_DROPPED, ROUNDS_LEAPT, ROUNDS_FOLLOWED };
@@ -16,7 +16,7 @@ struct site {
     enum treatment treatment;
     bool scans; /* It loads one word after another. */
     /* It reads the clock, and this little time since the last reading makes a difference. */
-    uint64_t advances_ns[MOST_LEARNED_ADVANCES];
+    uint64_t advances_ns[MOST_ADVANCES];
     unsigned advance_count;
 };
 
@@ -46,7 +46,6 @@ extern struct habits {
                              once. */
     unsigned
         writing_threads; /* A bit for each that makes an atomic write. It is only for programs. */
-    bool has_advances;
     uint64_t longest_advance_ns;
     bool has_one_clock; /* Its use of the time is beyond the search, so all readings leap. */
 } habits;

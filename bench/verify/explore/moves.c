@@ -31,7 +31,9 @@ struct local_state *moves_state(uint64_t name) {
 }
 
 uint64_t moves_name_state(unsigned thread) {
-    return hash_word(path_fingerprint(thread), thread) | 1;
+    bool reads_after_sleep = execution.threads[thread].operation->kind == OP_CLOCK &&
+                             coarse_clock_has_slept(&path.threads[thread].clock);
+    return hash_word(path_fingerprint(thread), 2 * thread + reads_after_sleep) | 1;
 }
 
 static void note_step(unsigned thread) {

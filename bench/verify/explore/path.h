@@ -118,3 +118,6 @@ static inline bool is_step_of(const struct choice_point *point, unsigned thread)
 }
 
 uint64_t path_fingerprint(unsigned thread);
+/* The site of the thread's next operation. A reading of the clock after a sleep has one of its own.
+ */
+struct site *path_site(unsigned thread);

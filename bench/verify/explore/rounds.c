@@ -25,7 +25,7 @@ bool rounds_were_probed(void) {
 void rounds_arrive(struct choice_point *point) {
     size_t count = 0;
     const uint64_t *words = fiber_words(point->thread, &count);
-    point->site = habits_of_site(point->pc);
+    point->site = path_site(point->thread);
     point->fingerprint = path_fingerprint(point->thread);
     point->shape = fiber_shape(point->thread);
     point->now_ns = path.threads[point->thread].clock.now_ns;

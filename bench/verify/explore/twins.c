@@ -306,11 +306,10 @@ static bool learn_advance(const struct local_state *state) {
     const struct reading *reading = check.readings;
     while (reading && reading->unlike + 1 != 1U << comparisons_at(state)) reading = reading->next;
     if (!reading) return false;
-    if (site->advance_count == MOST_LEARNED_ADVANCES)
+    if (site->advance_count == MOST_ADVANCES)
         habits.has_one_clock = true;
     else
         site->advances_ns[site->advance_count++] = reading->advance_ns;
-    habits.has_advances = true;
     if (reading->advance_ns > habits.longest_advance_ns)
         habits.longest_advance_ns = reading->advance_ns;
     execution_end(ENDING_RESTART, NULL);
