@@ -20,8 +20,18 @@ static uint64_t time_of(const struct coarse_clock *clock) {
     return clock->now_ns ? clock->now_ns : FIRST_PERIOD * PERIOD_NS;
 }
 
+uint64_t coarse_clock_advance_of(uint64_t time_ns) {
+    return time_ns % PERIOD_NS;
+}
+
 uint64_t coarse_clock_time_until(const struct coarse_clock *clock, uint64_t time_ns) {
     return time_ns > time_of(clock) ? time_ns - time_of(clock) : 0;
+}
+
+/* Each call of a lock then begins at the start of a period, whatever the last one did. */
+static void round_up(struct coarse_clock *clock) {
+    if (coarse_clock_has_slept(clock)) clock->now_ns = clock->slept_until_ns;
+    clock->now_ns = (clock->now_ns + PERIOD_NS - 1) / PERIOD_NS * PERIOD_NS;
 }
 
 void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread, uint64_t advance_ns) {
@@ -33,9 +43,12 @@ void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread, uint64_t 
     if (operation->kind == OP_CLOCK) {
         uint64_t earliest_ns = time_of(clock);
         if (earliest_ns < clock->slept_until_ns) earliest_ns = clock->slept_until_ns;
-        if (advance_ns == CLOCK_LEAP) advance_ns = PERIOD_NS - earliest_ns % PERIOD_NS;
-        *clock = (struct coarse_clock){earliest_ns + advance_ns, .earliest_ns = earliest_ns};
+        uint64_t now_ns = earliest_ns - coarse_clock_advance_of(earliest_ns) +
+                          (advance_ns == CLOCK_LEAP ? PERIOD_NS : advance_ns);
+        *clock = (struct coarse_clock){now_ns > earliest_ns ? now_ns : earliest_ns,
+                                       .earliest_ns = earliest_ns};
     }
+    if (operation->has_returned) round_up(clock);
     fiber_world.now_ns = time_of(clock);
 }
 

@@ -18,6 +18,9 @@ struct coarse_clock {
 /* Call before each step of the thread. It sets fiber_world.now_ns. Only a reading advances. */
 void coarse_clock_prepare(struct coarse_clock *clock, unsigned thread, uint64_t advance_ns);
 
+/* An advance counts from the last leap, so that a loop cannot add them up. It never turns the clock
+ * back. This returns the one that leads to the time. */
+uint64_t coarse_clock_advance_of(uint64_t time_ns);
 /* It is zero for a time that is not after the last reading. */
 uint64_t coarse_clock_time_until(const struct coarse_clock *clock, uint64_t time_ns);
 

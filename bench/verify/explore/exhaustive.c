@@ -14,7 +14,7 @@
 #include "verify/explore/twins.h"
 
 /* Twins are checked early too, so that little is lost if the search must start again. */
-enum { ATTEMPTS_BETWEEN_CHECKS = 8, FIRST_TWIN_CHECK = 100, GROWTH_BETWEEN_TWIN_CHECKS = 16 };
+enum { ATTEMPTS_BETWEEN_CHECKS = 8, FIRST_TWIN_CHECK = 100, GROWTH_BETWEEN_TWIN_CHECKS = 3 };
 
 /* A scenario's own accesses have no place in the code, and a loop is never cut at one of them. */
 static bool has_gone_round_too_often(unsigned thread) {
@@ -243,9 +243,9 @@ static bool has_cut_thread(void) {
     return false;
 }
 
-static void check_assumptions(void) {
+static void check_assumptions(bool is_final) {
     if (habits.has_late_writer) execution_end(ENDING_RESTART, NULL);
-    if (!execution.ending) twins_check();
+    if (!execution.ending) twins_check(is_final);
     if (!execution.ending) symmetry_check();
 }
 
@@ -265,7 +265,7 @@ static void search_from_start(void) {
         if (has_cut_thread()) merging_spoil_path();
         if (execution.ending || (search->stops_at_cut && search->cut_pc)) return;
         bool is_over = !path.must_repeat && !backtrack();
-        if (is_over || attempts == next_twin_check) check_assumptions();
+        if (is_over || attempts == next_twin_check) check_assumptions(is_over);
         if (!is_over && attempts == search->symmetry_after && habits.symmetry == SYMMETRY_UNTRIED) {
             habits.symmetry = SYMMETRY_ASSUMED;
             execution_end(ENDING_RESTART, NULL);

@@ -4,6 +4,9 @@
 /* A search is first made in the hope that it cuts no loop, and ends at once if it does. It is then
  * made for ever more rounds, since a fault in the first few must not wait for all the rest. */
 enum { HOPEFUL_ROUNDS = 32, FIRST_ROUNDS = 4, MOST_ROUNDS = 100000 };
+enum {
+    SAMPLES_ONE_IN = 10
+}; /* This part of the time is kept for sampled schedules, if any follow. */
 
 struct planned_search {
     struct task task;
@@ -16,6 +19,15 @@ struct planned_search {
 struct searches {
     ARRAY_OF(struct planned_search);
 };
+
+static struct searches with_timed_last(struct searches plan, struct scenarios scenarios) {
+    struct searches ordered = {0};
+    for (int is_timed = 0; is_timed <= 1; is_timed++)
+        for (size_t i = 0; i < plan.count; i++)
+            if ((scenarios.at[plan.at[i].task.scenario].way != 0) == is_timed)
+                ARRAY_ADD(&ordered, plan.at[i]);
+    return ordered;
+}
 
 /* All small searches come first, so that the large ones get the time that they leave. */
 static struct searches plan_searches(const struct explore_request *request) {
@@ -39,7 +51,7 @@ static struct searches plan_searches(const struct explore_request *request) {
                                   task.threads * task.turns))
                 ARRAY_ADD(&plan, (struct planned_search){task});
         }
-    return plan;
+    return with_timed_last(plan, scenarios);
 }
 
 static const char *search_in_words(const struct explorer *explorer, const struct task *task) {
@@ -168,10 +180,11 @@ static bool run_pass(struct explorer *explorer, struct searches plan, bool sampl
     const struct explore_request *request = explorer->request;
     *ran_any = false;
     for (size_t i = 0; i < plan.count && explorer_may_go_on(explorer); i++) {
-        uint64_t now_ns = request->now_ns(), sharers = samples_follow && needs_samples(plan);
+        uint64_t now_ns = request->now_ns(), sharers = 0;
         if (!is_open(&plan.at[i]) || (request->deadline_ns && now_ns >= request->deadline_ns))
             continue;
         uint64_t left_ns = request->deadline_ns ? request->deadline_ns - now_ns : UINT64_MAX;
+        if (samples_follow && needs_samples(plan)) left_ns -= left_ns / SAMPLES_ONE_IN;
         for (size_t later = i + 1; later < plan.count; later++)
             sharers += is_open(&plan.at[later]) && plan.at[later].too_short_ns < left_ns / 2;
         uint64_t share_ns = (left_ns - 1) / (sharers + 1) + 1;

@@ -15,9 +15,11 @@ enum treatment { ROUNDS_DROPPED, ROUNDS_LEAPT, ROUNDS_FOLLOWED };
 struct site {
     enum treatment treatment;
     bool scans; /* It loads one word after another. */
-    /* It reads the clock, and this little time since the last reading makes a difference. */
+    /* It reads the clock, and this little time since the last leap makes a difference. */
     uint64_t advances_ns[MOST_ADVANCES];
     unsigned advance_count;
+    bool needs_advance; /* These two are for twins.c. */
+    uint64_t needed_ns;
 };
 
 /* These are the bits of what is known of a word of 8 bytes. */
@@ -46,8 +48,8 @@ extern struct habits {
                              once. */
     unsigned
         writing_threads; /* A bit for each that makes an atomic write. It is only for programs. */
-    uint64_t longest_advance_ns;
-    bool has_one_clock; /* Its use of the time is beyond the search, so all readings leap. */
+    bool has_middle_advance; /* It lies between standing still and a leap. */
+    bool has_one_clock;      /* Its use of the time is beyond the search, so all readings leap. */
 } habits;
 
 void habits_forget(void);

@@ -31,7 +31,7 @@ struct local_state {
     /* For twins.c. */
     struct twin *first_twin, *last_twin;
     struct local_state *next_with_twins, *next_due;
-    bool is_due;
+    bool is_due, was_checked;
 };
 
 void moves_reset(void);

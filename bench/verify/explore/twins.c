@@ -34,9 +34,10 @@ struct twin {
 static struct {
     struct lookup known;
     struct pile memory, reading_memory;
-    struct local_state *with_twins, *first_due, *last_due;
+    struct local_state *with_twins, *first_due, *last_due, *clock_state;
     struct reading *readings;
     uint64_t tries;
+    uint64_t earliest_ns; /* For the reading that is being tried. */
     struct site *blamed;
 
     /* The move that is being tried, and what the searched thread does in it. */
@@ -198,6 +199,8 @@ static void try_twins(unsigned thread) {
     check.is_reached = true;
     execution.on_resume = NULL;
     probing.has_spoiled = false;
+    if (check.state == check.clock_state)
+        check.earliest_ns = path.threads[thread].clock.earliest_ns;
     fiber_save(thread, &check.before);
     if (!check.has_model) {
         probing.steps_left = MOST_LOCAL_STEPS;
@@ -264,7 +267,7 @@ static struct reading *add_reading(struct local_state *state, struct reading **l
     for (unsigned comparison = 0; comparison < comparisons_at(state); comparison++) {
         struct twin twin = {
             .reading = reading, .comparison = comparison, .is_before_reading = true};
-        if (comparison % 2 && habits.longest_advance_ns == 0)
+        if (comparison % 2 && !habits.has_middle_advance)
             tell_apart(&twin);
         else
             add_twin(state, &twin);
@@ -301,37 +304,53 @@ static void add_readings_between(struct local_state *state) {
     }
 }
 
-static bool learn_advance(const struct local_state *state) {
+/* The site's choices must stay as they are until the check is over. */
+static bool note_lesson(const struct local_state *state) {
     struct site *site = state->clock_site;
     const struct reading *reading = check.readings;
     while (reading && reading->unlike + 1 != 1U << comparisons_at(state)) reading = reading->next;
     if (!reading) return false;
-    if (site->advance_count == MOST_ADVANCES)
-        habits.has_one_clock = true;
-    else
-        site->advances_ns[site->advance_count++] = reading->advance_ns;
-    if (reading->advance_ns > habits.longest_advance_ns)
-        habits.longest_advance_ns = reading->advance_ns;
-    execution_end(ENDING_RESTART, NULL);
+    site->needs_advance = true;
+    site->needed_ns = coarse_clock_advance_of(check.earliest_ns) + reading->advance_ns;
     return true;
 }
 
-static void check_clocks(void) {
-    for (struct local_state *state = moves_first_state(); state; state = state->next) {
-        if (!state->clock_site || !has_all_choices(state)) continue;
-        for (add_first_readings(state); check.first_due; add_readings_between(state)) {
-            try_all_twins();
-            if (execution.ending || learn_advance(state)) return;
-        }
-        forget_twins();
+static void learn_advances(void) {
+    for (const struct local_state *state = moves_first_state(); state; state = state->next) {
+        struct site *site = state->clock_site;
+        if (!site || !site->needs_advance) continue;
+        site->needs_advance = false;
+        if (site->advance_count == MOST_ADVANCES)
+            habits.has_one_clock = true;
+        else
+            site->advances_ns[site->advance_count++] = site->needed_ns;
+        habits.has_middle_advance |= site->needed_ns > 0;
+        execution_end(ENDING_RESTART, NULL);
     }
 }
 
-void twins_check(void) {
+static void check_clocks(bool is_final) {
+    for (struct local_state *state = moves_first_state(); state; state = state->next) {
+        if (!state->clock_site || state->clock_site->needs_advance ||
+            (state->was_checked && !is_final) || !has_all_choices(state))
+            continue;
+        state->was_checked = true;
+        check.clock_state = state;
+        for (add_first_readings(state); check.first_due; add_readings_between(state)) {
+            try_all_twins();
+            if (execution.ending) return;
+            if (note_lesson(state)) break;
+        }
+        forget_twins();
+    }
+    learn_advances();
+}
+
+void twins_check(bool is_final) {
     if (habits.has_too_many_moves) return;
     check.blamed = NULL;
     check_loops();
     forget_twins();
-    if (!execution.ending && !habits.has_one_clock) check_clocks();
+    if (!execution.ending && !habits.has_one_clock) check_clocks(is_final);
     forget_twins();
 }

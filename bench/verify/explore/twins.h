@@ -13,5 +13,5 @@
 #include "verify/explore/path.h"
 
 /* If a twin does something else, this changes the habits and leaves ENDING_RESTART in `execution`.
- */
-void twins_check(void);
+ * Only the final check, when all moves are known, leaves nothing out. */
+void twins_check(bool is_final);
