@@ -30,12 +30,14 @@ simulated() {
 }
 
 @test "neighbours get their share of the CPUs, and more of it from a lock that sleeps" {
+    in_ci || skip "runs in CI"
     simulated --locks=ttas,futex-mutex --threads=2 --neighbours=2 --cs=50us --think=0 --duration=100ms
     cells s.csv 'INDEX(.lock) | map_values(.neighbour_share) | .ttas > 0.47 and .ttas < 0.53
         and .["futex-mutex"] > 0.6'
 }
 
 @test "threads that are not pinned even out over the CPUs" {
+    in_ci || skip "runs in CI"
     simulated --locks=none --threads=3 --cs=0 --think=50us --placement=compact,unpinned --stall=1ms \
         --stall-every=20 --duration=200ms
     cells s.csv 'INDEX(.placement) | .unpinned.ops_per_s > 1.03 * .compact.ops_per_s'
@@ -53,11 +55,13 @@ simulated() {
         and .ops_per_s < 1010 and .cpu_ns_per_op < 20e3 and .wait_p50_ns > 7e3 and .wait_p50_ns < 14e3
         and .wait_p999_ns > 0)'
     cells s.csv 'map(select(.rate_per_s > 1000)) | length == 3 and all(.notes | test("overload"))'
+    in_ci || return 0
     simulated --locks=ticket --threads=2 --neighbours=2 --cs=10us --rate=1 --duration=20s
     cells s.csv '.[0] | .ops > 15 and (.notes // "" | test("unchecked") | not)'
 }
 
 @test "barriers and condition variables share CPUs too" {
+    in_ci || skip "runs in CI"
     simulated --workload=barrier --locks=central-spin,central-sleep --threads=4 --think=10us --duration=50ms
     cells s.csv "$RATE"'rate("central-spin") < 1500 and rate("central-sleep") > 15000'
     simulated --workload=condition --locks=sequence-condition --threads=6 --neighbours=1 --duration=5ms
