@@ -17,9 +17,9 @@ gain() {
 
 echo "Simulated on two-socket-88, with threads on both sockets:"
 printf '%7s  %-8s %8s %8s %9s\n' threads lock 'M ops/s' '× mcs' fairness
-jq -r 'sort_by(.threads)[] | "\(.threads) \(.lock) \(.ops_per_s / 1e6) \(.jain)"' "$work/cells.json" |
+jq -r 'sort_by(.threads)[] | "\(.threads) \(.lock) \(.ops_per_s / 1e6) \(.jain | if . then . * 100 | round / 100 else "-" end)"' "$work/cells.json" |
     while read -r threads lock rate fairness; do
-        printf '%7d  %-8s %8.2f %7.2f %9.2f\n' "$threads" "$lock" "$rate" "$(gain "$lock" "$threads")" "$fairness"
+        printf '%7d  %-8s %8.2f %7.2f %9s\n' "$threads" "$lock" "$rate" "$(gain "$lock" "$threads")" "$fairness"
     done
 for lock in cna cohort; do
     target "simulated: $lock over mcs at 88 threads" "$(gain "$lock" 88)" × '. > 1'

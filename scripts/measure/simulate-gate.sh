@@ -7,8 +7,7 @@
 # shellcheck source=scripts/measure/common.bash
 source "$(dirname "$0")/common.bash"
 (($#)) || set -- --machine=two-socket-88
-declare -A counts=([REGRESSED]=0 [REWRITTEN]=0) wrong=([REGRESSED]=0 [REWRITTEN]=1)
-open=0
+declare -A counts=([REGRESSED]=0 [REWRITTEN]=0) expected=([REGRESSED]=1 [REWRITTEN]=0)
 
 for change in REGRESSED REWRITTEN; do
     for name in array flag queue ticket mutex; do
@@ -17,16 +16,14 @@ for change in REGRESSED REWRITTEN; do
         "$lockbench" gate "$source" "$source" --base-cflags= --cflags="-D$change" "$@" \
             --format=json --output="$work/gate.csv" --force >"$work/verdict" 2>"$work/messages" || code=$?
         ((code != 2)) || { cat "$work/messages" >&2 && exit 2; }
-        ((code != wrong[$change])) || counts[$change]=$((counts[$change] + 1))
-        ((code != 3)) || open=$((open + 1))
+        ((code != expected[$change])) || counts[$change]=$((counts[$change] + 1))
         jq -r --arg what "$name $change" --arg code "$code" '.cells | min_by(.ratio)
             | "\($what): exit \($code), worst ratio \(.ratio * 100 | round / 100) at \(.threads) threads"' \
             "$work/verdict"
     done
 done
 if [[ $* == *--machine* ]]; then
-    echo "Inconclusive, as when a verdict depends on an assumed cost: $open of 10"
-    target 'regressions that passed' "${counts[REGRESSED]}" 'of 5' '. == 0'
-    target 'harmless rewrites that regressed' "${counts[REWRITTEN]}" 'of 5' '. == 0'
+    target 'regressions caught' "${counts[REGRESSED]}" 'of 5' '. == 5'
+    target 'harmless rewrites passed' "${counts[REWRITTEN]}" 'of 5' '. == 5'
 fi
 finish

@@ -60,7 +60,7 @@ completes() {
 
 @test "bash completes commands, options, formats and locks" {
     eval "$(lockbench help --format=bash)"
-    completes 'lockbench exp' explore
+    completes 'lockbench expl' explore
     completes 'lockbench gate --thresh' --threshold=
     completes 'lockbench plot --format=p' 'png pdf'
     completes 'lockbench --locks=mcs,hem' mcs,hemlock
