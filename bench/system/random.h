@@ -54,8 +54,12 @@ static inline uint64_t hash_memory(uint64_t hash, const void *start, size_t size
         for (size_t i = 0; i < 8; i++)
             if (line[i]) hash = hash_word(hash_word(hash, at + i), line[i]);
     }
-    for (; at < size; at++)
-        if (((const uint8_t *)start)[at])
-            hash = hash_word(hash, at << 8 | ((const uint8_t *)start)[at]);
+    while (at < size) {
+        uint64_t word = 0;
+        size_t bytes = size - at < sizeof word ? size - at : sizeof word;
+        memcpy(&word, (const char *)start + at, bytes);
+        hash = hash_word(hash, word);
+        at += bytes;
+    }
     return hash_word(hash, size);
 }

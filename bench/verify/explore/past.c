@@ -146,13 +146,14 @@ static uint64_t with_writes(uint64_t hash, const struct place *place) {
     hash = hash_word(hash, (uintptr_t)location->address);
     hash = hash_word(hash, location->size << 8 | (location->is_held ? location->holder + 1U : 0));
     clocks have_seen = 0;
-    for (const struct event *write = location->newest;; write = write->older) {
+    for (const struct event *write = location->newest; write; write = write->older) {
         hash = hash_word(hash_word(hash, (uint64_t)write->value), (uint64_t)(write->value >> 64));
         hash = hash_word(hash, threads_awaiting(write) << 1 | !write->older);
-        if (write == place->oldest) return hash;
+        if (write == place->oldest) break;
         have_seen |= knowers_of_set(&write->seen_by);
         hash = hash_word(hash_word(hash, hash_of(have_seen)), write->source != NULL);
     }
+    return hash;
 }
 
 /* Later accesses all rank above what lies before the oldest write that is needed. */
