@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_EXHAUSTIVE_SECONDS = 60, MOST_TURNS = 100, MOST_LOCKS_IN_FULL = 5 };
+enum { DEFAULT_EXHAUSTIVE_SECONDS = 300, MOST_TURNS = 100, MOST_LOCKS_IN_FULL = 5 };
 
 struct explore_run {
     struct invocation *invocation;

@@ -5,6 +5,9 @@
 /* Each outranks those before it. */
 enum explored { EXPLORED_OK, EXPLORED_INCOMPLETE, EXPLORED_REFUSED, EXPLORED_FAILED };
 
+/* What a part that passed has covered. */
+enum coverage { COVERS_SAMPLES, COVERS_ONE_CLOCK, COVERS_ALL };
+
 struct explored_part {
     const char *what; /* Such as "8000 short schedules". */
     enum explored verdict;
@@ -12,6 +15,7 @@ struct explored_part {
     enum status status;
     unsigned threads;
     double steps_per_op; /* It is NaN unless the part counts steps. */
+    enum coverage coverage;
 };
 
 struct exploration {

@@ -184,7 +184,7 @@ part_proof() {
     local mode start code
     for mode in --exhaustive --weakest; do
         start=$SECONDS code=0
-        "$lockbench" explore --locks="$ours" "$mode" --budget=10min || code=$?
+        "$lockbench" explore --locks="$ours" "$mode" || code=$?
         target "explore $mode took $((SECONDS - start)) s: exit code" "$code" '' '. == 0'
     done
 }

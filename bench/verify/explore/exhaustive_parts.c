@@ -72,14 +72,18 @@ static void add_finished(struct explorer *explorer, const struct task *task,
                *count = executions_in_words(result->executions);
     const char *size =
         task->threads ? text(" --threads=%u --turns=%u", task->threads, task->turns) : "";
-    if (result->status == STATUS_OK && result->not_searched)
+    if (result->status == STATUS_OK && result->not_searched) {
         explorer_add_incomplete(
             explorer, what,
             text("none of %s failed, but %s were not searched", count, result->not_searched));
-    else
-        explorer_add_part(explorer, what, result,
-                          text(result->has_one_clock ? "for one clock: %s" : "complete: %s", count),
-                          text(" --exhaustive%s", size));
+        return;
+    }
+    explorer_add_part(explorer, what, result,
+                      text(result->has_one_clock ? "for one clock: %s" : "complete: %s", count),
+                      text(" --exhaustive%s", size));
+    struct explored_parts parts = explorer->exploration->parts;
+    if (result->status == STATUS_OK)
+        parts.at[parts.count - 1].coverage = result->has_one_clock ? COVERS_ONE_CLOCK : COVERS_ALL;
 }
 
 static void add_unfinished(struct explorer *explorer, const struct planned_search *search) {

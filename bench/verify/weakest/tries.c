@@ -67,7 +67,7 @@ static bool search(struct tries *tries, struct error *error) {
     if (!explore_exhaustively(&tries->explorer, error)) return false;
     struct explored_parts parts = tries->explorer.exploration->parts;
     for (size_t i = 0; i < parts.count; i++)
-        if (parts.at[i].verdict == EXPLORED_OK && strstr(parts.at[i].words, "for one clock"))
+        if (parts.at[i].coverage == COVERS_ONE_CLOCK)
             explorer_add_incomplete(&tries->explorer, parts.at[i].what,
                                     "it reads the clock, and only one course of time was searched");
     return true;

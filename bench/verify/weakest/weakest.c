@@ -21,8 +21,7 @@ static void add_limits(const struct tries *tries, const struct changes *changes,
     const struct exploration *passed = &tries->last_pass;
     for (const struct explored_part *part = passed->parts.at;
          part < passed->parts.at + passed->parts.count; part++)
-        if (strncmp(part->words, "complete:", strlen("complete:")) == 0)
-            words_add(&report->searched, part->what);
+        if (part->coverage == COVERS_ALL) words_add(&report->searched, part->what);
     if (tries->request.program)
         words_add(&report->notes, "A program is held only to its assertions, and to having no "
                                   "race, hang or crash.");
