@@ -68,7 +68,7 @@ nothing_is_left() {
 interrupted() {
     rm -f begun
     set -m
-    "$LOCKBENCH" "${@:3}" -- "$SERVER" serve socket >/dev/null 2>&1 3>&- &
+    env --default-signal=INT "$LOCKBENCH" "${@:3}" -- "$SERVER" serve socket >/dev/null 2>&1 3>&- &
     set +m
     local job=$! code=0
     eventually test -e begun -a -e socket
