@@ -11,7 +11,8 @@
 
 #include <math.h>
 
-enum { DEFAULT_EXHAUSTIVE_SECONDS = 300, MOST_TURNS = 100, MOST_LOCKS_IN_FULL = 5 };
+enum { DEFAULT_EXHAUSTIVE_SECONDS = 300, DEFAULT_DEEPENING_SECONDS = 60 };
+enum { MOST_TURNS = 100, MOST_LOCKS_IN_FULL = 5 };
 
 struct explore_run {
     struct invocation *invocation;
@@ -93,6 +94,7 @@ static bool prepare(struct explore_run *run, struct contenders *contenders, stru
         .now_ns = now_ns,
         .is_sequentially_consistent = given[O_MEMORY] && strcmp(given[O_MEMORY], "sc") == 0,
         .is_exhaustive = given[O_EXHAUSTIVE] || given[O_WEAKEST],
+        .deepening_ns = given[O_BUDGET] ? 0 : DEFAULT_DEEPENING_SECONDS * SECOND,
         .shows_progress = true,
         .on_part = print_last_part,
         .context = run};

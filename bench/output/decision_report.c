@@ -181,7 +181,7 @@ static const char *reason_in_words(const struct choose_decision *decision) {
     default:
         if (decision->is_by_simulation)
             return text("The measurements do not separate it from the best finalist in %s, and it "
-                        "is clearly faster on a large simulated machine.",
+                        "is clearly faster than that one on a large simulated machine.",
                         measures);
         if (!decision->against_reference.own)
             return text(

@@ -28,17 +28,20 @@ static int init(void *lock, const struct lb_context *context) {
     return 0;
 }
 
-/* Wait only through the lb_ functions, so that `explore` can simulate the waiting. */
+/* Wait only through the lb_ functions, so that `explore` can simulate the waiting. The count stops
+ * at its limit, since an exhaustive search cannot finish a loop whose count goes on for ever. */
 static void acquire(void *lock_memory, void *self_memory) {
     struct lock *lock = lock_memory;
     struct self *self = self_memory;
     self->ticket = atomic_fetch_add_explicit(&lock->next, 1, memory_order_relaxed);
-    for (int64_t spins = 0;
-         atomic_load_explicit(&lock->serving, memory_order_acquire) != self->ticket; spins++) {
-        if (spins < lock->spin)
+    int64_t spins = 0;
+    while (atomic_load_explicit(&lock->serving, memory_order_acquire) != self->ticket) {
+        if (spins < lock->spin) {
+            spins++;
             lb_pause();
-        else
+        } else {
             lb_yield();
+        }
     }
 }
 

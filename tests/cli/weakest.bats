@@ -162,3 +162,9 @@ spellings_are_told_apart() {
     exits 1 lockbench explore --locks=./barrier-arrival-only-releases.c --weakest --schedules=500
     says 'update +release +acq_rel'
 }
+
+@test "the template, which users start from, can be judged as it is" {
+    only_unsanitized
+    exits 0 lockbench explore --locks="$ROOT/locks/examples/template.c" --weakest
+    says 'none of its 3 sites can be weaker'
+}

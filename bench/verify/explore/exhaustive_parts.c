@@ -18,6 +18,7 @@ struct planned_search {
 
 struct searches {
     ARRAY_OF(struct planned_search);
+    uint64_t deepening_end_ns;
 };
 
 static struct searches with_timed_last(struct searches plan, struct scenarios scenarios) {
@@ -91,10 +92,11 @@ static void add_unfinished(struct explorer *explorer, const struct planned_searc
     const char *why = text("the budget ended after %s, none of which failed", count);
     if (search->covered.executions == 0) why = "the budget ended before its first execution";
     if (search->covered_rounds)
-        why =
-            text("the loop at %s can go on for longer than was searched; none of the %s with up to "
-                 "%u rounds of each loop failed",
-                 search->covered.cut_at, count, search->covered_rounds);
+        why = text(
+            "the loop at %s can go on for longer than was searched; none of the %s with up to "
+            "%u rounds of each loop failed. If it counts its rounds, let the count stop at its "
+            "last useful value",
+            search->covered.cut_at, count, search->covered_rounds);
     explorer_add_incomplete(explorer, search_in_words(explorer, &search->task), why);
 }
 
@@ -177,6 +179,12 @@ static bool is_open(const struct planned_search *search) {
     return !search->is_finished && search->task.most_rounds <= MOST_ROUNDS;
 }
 
+static uint64_t share_for_deepening(struct searches plan, uint64_t now_ns, uint64_t share_ns) {
+    if (!plan.deepening_end_ns) return share_ns;
+    uint64_t left_ns = plan.deepening_end_ns > now_ns ? plan.deepening_end_ns - now_ns : 0;
+    return left_ns < share_ns ? left_ns : share_ns;
+}
+
 /* Each search gets an equal share of the time that is left, so what one does not need goes to the
  * later ones. One that has run out of time starts again only if it can have more. */
 static bool run_pass(struct explorer *explorer, struct searches plan, bool samples_follow,
@@ -192,6 +200,7 @@ static bool run_pass(struct explorer *explorer, struct searches plan, bool sampl
         for (size_t later = i + 1; later < plan.count; later++)
             sharers += is_open(&plan.at[later]) && plan.at[later].too_short_ns < left_ns / 2;
         uint64_t share_ns = (left_ns - 1) / (sharers + 1) + 1;
+        if (plan.at[i].covered_rounds) share_ns = share_for_deepening(plan, now_ns, share_ns);
         if (share_ns <= plan.at[i].too_short_ns) continue;
         *ran_any = true;
         if (!run_search(explorer, &plan.at[i], request->deadline_ns ? share_ns : 0, error))
@@ -201,7 +210,9 @@ static bool run_pass(struct explorer *explorer, struct searches plan, bool sampl
 }
 
 bool explore_exhaustively(struct explorer *explorer, struct error *error) {
-    struct searches plan = plan_searches(explorer->request);
+    const struct explore_request *request = explorer->request;
+    struct searches plan = plan_searches(request);
+    if (request->deepening_ns) plan.deepening_end_ns = request->now_ns() + request->deepening_ns;
     for (bool ran_any = true, has_sampled = false; ran_any;) {
         if (!run_pass(explorer, plan, !has_sampled, &ran_any, error)) return false;
         if (has_sampled || !explorer_may_go_on(explorer) || !needs_samples(plan)) continue;

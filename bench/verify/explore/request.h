@@ -14,6 +14,8 @@ struct explore_request {
     uint32_t seed;
     uint64_t (*now_ns)(void);
     uint64_t deadline_ns; /* A time of that clock. */
+    /* If this is not zero, a loop that does not end is tried with more rounds only for so long. */
+    uint64_t deepening_ns;
 
     struct words cflags;
     bool is_sequentially_consistent, is_exhaustive;
