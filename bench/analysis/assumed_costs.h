@@ -7,7 +7,7 @@
 
 /* Returns the column that holds this variant's factor. */
 static inline enum column variant_column(enum machine_variant variant) {
-    return (enum column)(C_IF_FAST_KERNEL + variant);
+    return (enum column)(C_IF_FAST_KERNEL + (int)variant);
 }
 
 /* Returns how many times better the second trial is, or NaN. NO_COLUMN stands for the goal. */
