@@ -55,7 +55,7 @@ static void open_file(struct code_file *file) {
 }
 
 struct code_file *code_file_at(struct code_files *files, const char *path) {
-    void **place = lookup_place(&files->by_path, hash_bytes(HASH_START, path, strlen(path)));
+    void **place = &lookup_at(&files->by_path, hash_bytes(HASH_START, path, strlen(path)))->pointer;
     if (*place) return *place;
     struct code_file *file = *place = pool_alloc(1, sizeof *file);
     *file = (struct code_file){.path = text("%s", path), .next = files->first};
@@ -103,7 +103,7 @@ static void read_rule(Dwarf_Frame *frame, struct frame_rule *rule) {
 }
 
 const struct frame_rule *code_file_rule(struct code_file *file, uint64_t address) {
-    void **place = lookup_place(&file->rules, address);
+    void **place = &lookup_at(&file->rules, address)->pointer;
     if (*place) return *place;
     struct frame_rule *rule = *place = pool_alloc(1, sizeof *rule);
     Dwarf_Frame *frame = NULL;
@@ -114,7 +114,7 @@ const struct frame_rule *code_file_rule(struct code_file *file, uint64_t address
 }
 
 const struct function *code_file_function(struct code_file *file, uint64_t address) {
-    void **place = lookup_place(&file->functions, address);
+    void **place = &lookup_at(&file->functions, address)->pointer;
     if (*place) return *place;
     struct function *function = *place = pool_alloc(1, sizeof *function);
     struct error unreadable; /* Its functions then have no names. */

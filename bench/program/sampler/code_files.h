@@ -1,6 +1,6 @@
 /* Reads from an executable or a library how to step from a frame to that of its caller. */
 #pragma once
-#include "program/sampler/lookup.h"
+#include "system/lookup.h"
 #include "system/symbols.h"
 
 /* Where a function has put things, at one of its instructions. The frame's base is what DWARF calls

@@ -20,7 +20,7 @@ static uint64_t key_of_frames(const struct unwound_stack *stack, size_t most) {
 }
 
 static struct seen_stack *seen_stack(struct queues *queues, const struct unwound_stack *stack) {
-    void **place = lookup_place(&queues->stacks, key_of_frames(stack, DEEPEST_STACK));
+    void **place = &lookup_at(&queues->stacks, key_of_frames(stack, DEEPEST_STACK))->pointer;
     if (*place) return *place;
     struct seen_stack *known = *place = pool_alloc(1, sizeof *known);
     known->frames = pool_alloc(stack->depth, sizeof *known->frames);
@@ -37,7 +37,7 @@ static struct queue *word_queue(struct queues *queues, const struct stay *stay,
     uint64_t key =
         key_of(stay->futex.word / 8, stay->futex.is_private ? (uintptr_t)stay->thread->process : 0);
     if (stay->futex.expected == 0) key = key_of(key, key_of_frames(stack, FRAMES_TO_THE_CALLER));
-    void **place = lookup_place(&queues->words, key);
+    void **place = &lookup_at(&queues->words, key)->pointer;
     if (*place) return *place;
     struct queue *queue = *place = pool_alloc(1, sizeof *queue);
     *queue = (struct queue){.is_of_word = true, .expected = stay->futex.expected};
@@ -45,7 +45,8 @@ static struct queue *word_queue(struct queues *queues, const struct stay *stay,
 }
 
 static struct member *join(struct queues *queues, struct queue *queue, struct thread *thread) {
-    void **place = lookup_place(&queues->memberships, key_of((uintptr_t)queue, (uintptr_t)thread));
+    void **place =
+        &lookup_at(&queues->memberships, key_of((uintptr_t)queue, (uintptr_t)thread))->pointer;
     if (*place) return *place;
     struct member *member = *place = pool_alloc(1, sizeof *member);
     member->thread = thread;
@@ -56,8 +57,9 @@ static struct member *join(struct queues *queues, struct queue *queue, struct th
 struct stay *stay_at(struct queues *queues, struct thread *thread,
                      const struct unwound_stack *stack, struct futex_wait futex) {
     struct seen_stack *known = seen_stack(queues, stack);
-    void **place = lookup_place(&queues->stays,
-                                key_of(key_of((uintptr_t)thread, (uintptr_t)known), futex.word));
+    void **place =
+        &lookup_at(&queues->stays, key_of(key_of((uintptr_t)thread, (uintptr_t)known), futex.word))
+             ->pointer;
     struct stay *stay = *place;
     if (!stay) {
         struct address_space *space = &thread->process->space;

@@ -102,20 +102,20 @@ void thread_read_switches(const struct thread_list *list, struct thread *thread,
 }
 
 bool thread_list_has(struct thread_list *list, const struct process *process, pid_t thread) {
-    const struct thread *found = *lookup_place(&list->threads_by_id, (uint64_t)thread);
+    const struct thread *found = lookup_at(&list->threads_by_id, (uint64_t)thread)->pointer;
     return found && found->process == process;
 }
 
 static struct process *add_process(struct thread_list *list, pid_t id) {
     struct process *process = pool_alloc(1, sizeof *process);
     *process = (struct process){{id, &list->files}, .is_counted = true, .needs_search = true};
-    *lookup_place(&list->processes_by_id, (uint64_t)id) = process;
+    lookup_at(&list->processes_by_id, (uint64_t)id)->pointer = process;
     LIST_INSERT_HEAD(&list->processes, process, link);
     return process;
 }
 
 static void remove_process(struct thread_list *list, struct process *process) {
-    *lookup_place(&list->processes_by_id, (uint64_t)process->space.process) = NULL;
+    lookup_at(&list->processes_by_id, (uint64_t)process->space.process)->pointer = NULL;
     LIST_REMOVE(process, link);
     address_space_forget(&process->space);
 }
@@ -123,7 +123,7 @@ static void remove_process(struct thread_list *list, struct process *process) {
 static void remove_thread(struct thread_list *list, struct thread *thread) {
     for (enum thread_file file = 0; file < KEPT_FILES; file++)
         if (thread->files[file] != CLOSED) close(thread->files[file]);
-    *lookup_place(&list->threads_by_id, (uint64_t)thread->id) = NULL;
+    lookup_at(&list->threads_by_id, (uint64_t)thread->id)->pointer = NULL;
     LIST_REMOVE(thread, link);
     if (--thread->process->thread_count == 0) remove_process(list, thread->process);
 }
@@ -141,7 +141,7 @@ static void add_threads(struct thread_list *list, struct process *process) {
     DIR *folder = has_all_threads(process, path) ? NULL : opendir(path);
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        void **known = lookup_place(&list->threads_by_id, (uint64_t)id);
+        void **known = &lookup_at(&list->threads_by_id, (uint64_t)id)->pointer;
         if (id == 0 || *known) continue;
         struct thread *thread = *known = pool_alloc(1, sizeof *thread);
         *thread = (struct thread){id, process, .files = {CLOSED, CLOSED, CLOSED}};
@@ -162,7 +162,7 @@ static void add_children(struct thread_list *list, struct thread *thread) {
     for (char word[16]; fscanf(file, "%15s", word) == 1;) {
         pid_t id = (pid_t)strtol(word, NULL, 10);
         thread->process->has_had_children = true;
-        if (id != getpid() && !*lookup_place(&list->processes_by_id, (uint64_t)id))
+        if (id != getpid() && !lookup_at(&list->processes_by_id, (uint64_t)id)->pointer)
             add_threads(list, add_process(list, id));
     }
     fclose(file);

@@ -3,8 +3,9 @@
 
 #include "simulator/library.h"
 #include "simulator/running.h"
+#include "system/lookup.h"
 #include "verify/explore/execution.h"
-#include "verify/explore/lookup.h"
+#include "verify/explore/pile.h"
 
 enum { MOST_NOTED_BYTES = 4096, WRITERS_SHIFT = 16, USER_SHIFT = 32 };
 enum { WORD_CHANGED = WORD_WRITTEN | WORD_STORED | WORD_FREED };

@@ -6,11 +6,12 @@
 
 #include "simulator/images.h"
 #include "simulator/lasting_state.h"
+#include "system/lookup.h"
 #include "system/random.h"
 #include "verify/explore/choices.h"
 #include "verify/explore/heap_faults.h"
-#include "verify/explore/lookup.h"
 #include "verify/explore/past.h"
+#include "verify/explore/pile.h"
 #include "verify/explore/stack_faults.h"
 
 enum { MOST_HASHED_BYTES = 1 << 20, MOST_HASHED_WORDS = 2048 };

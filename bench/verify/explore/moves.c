@@ -2,6 +2,7 @@
 #include "verify/explore/moves.h"
 
 #include "system/random.h"
+#include "verify/explore/pile.h"
 
 enum { MOST_MOVES = 200000 };
 

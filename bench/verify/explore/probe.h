@@ -2,7 +2,7 @@
  * with no memory model, and what it writes is put back afterwards. The caller restores the fiber.
  */
 #pragma once
-#include "verify/explore/lookup.h"
+#include "system/lookup.h"
 #include "verify/explore/path.h"
 
 enum { MOST_CHANGED_WORDS = 24, MOST_STACK_WORDS = 1024 };

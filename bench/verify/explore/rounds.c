@@ -6,6 +6,7 @@
 #include "system/random.h"
 #include "verify/explore/choices.h"
 #include "verify/explore/local_steps.h"
+#include "verify/explore/pile.h"
 
 /* Of a round that cannot be repeated, it only matters whether its locals soon settle. */
 enum { MOST_REPEATS = 200000, MOST_SETTLING_REPEATS = 64 };

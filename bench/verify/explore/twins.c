@@ -6,6 +6,7 @@
 #include "system/random.h"
 #include "verify/explore/local_steps.h"
 #include "verify/explore/moves.h"
+#include "verify/explore/pile.h"
 
 enum { MOST_TWINS = 3000000, LONGEST_ADVANCE_BITS = 56, PARTS_OF_A_GAP = 8, FINEST_GAP = 512 };
 

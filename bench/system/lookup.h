@@ -1,4 +1,4 @@
-/* What the exhaustive search keeps its records in. Start either kind from zero. */
+/* Finds a pointer or some bits by a number, in constant time. Start from all zero. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,7 +9,7 @@ union looked_up {
     uint64_t bits;
 };
 
-/* A hash table, whose keys are addresses or hashes. */
+/* A key may be any number but UINT64_MAX. */
 struct lookup {
     struct lookup_slot *slots;
     size_t capacity, count;
@@ -20,12 +20,3 @@ union looked_up lookup_find(const struct lookup *lookup, uint64_t key);
 /* Adds the key with a value of zero, unless it is there. The result lasts until the next call. */
 union looked_up *lookup_at(struct lookup *lookup, uint64_t key);
 void lookup_clear(struct lookup *lookup);
-
-/* Memory that is given back all at once, by setting `used` to what it was before. */
-struct pile {
-    char *start;
-    size_t used;
-};
-
-/* Returns zeroed memory, or NULL once the pile holds 256 MiB. */
-void *pile_take(struct pile *pile, size_t bytes);

@@ -1,14 +1,10 @@
 /* The table probes linearly, and doubles when it is half full. */
-#include "verify/explore/lookup.h"
+#include "system/lookup.h"
 
-#include "simulator/stacks.h"
 #include "system/memory.h"
 #include "system/random.h"
 
-#include <stdalign.h>
-#include <string.h>
-
-enum { FIRST_CAPACITY = 256, PILE_BYTES = 256 << 20 };
+enum { FIRST_CAPACITY = 256 };
 
 /* It holds the key's mixed bits, which are zero only for a key of all ones. */
 struct lookup_slot {
@@ -48,12 +44,4 @@ union looked_up *lookup_at(struct lookup *lookup, uint64_t key) {
 void lookup_clear(struct lookup *lookup) {
     pool_free(lookup->slots);
     *lookup = (struct lookup){0};
-}
-
-void *pile_take(struct pile *pile, size_t bytes) {
-    bytes = (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
-    if (bytes > PILE_BYTES - pile->used) return NULL;
-    if (!pile->start) pile->start = map_near(0, PILE_BYTES);
-    pile->used += bytes;
-    return memset(pile->start + pile->used - bytes, 0, bytes);
 }
